@@ -1,0 +1,1 @@
+"""Link names in text to Wikidata, as a spaCy component or on its own."""

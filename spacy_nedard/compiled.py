@@ -1,0 +1,30 @@
+"""How hot loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import njit
+
+# Sums may be reordered, so that loops vectorise; infinities and NaN keep their meaning.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile `function` with Numba at its first call, and keep the result on disk."""
+    try:
+        return njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # Numba found no folder that it can write to.
+        return njit(**_OPTIONS)(function)
+
+
+def loop(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel that allocates no array. Without reference counts it compiles and runs faster."""
+    try:
+        return njit(cache=True, _nrt=False, **_OPTIONS)(function)
+    except RuntimeError:
+        return njit(_nrt=False, **_OPTIONS)(function)

@@ -1,0 +1,1 @@
+"""Evaluation sets, benchmark readers, metrics and the report."""

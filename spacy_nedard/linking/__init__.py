@@ -1,0 +1,1 @@
+"""Candidates, features and methods. Arrays in, arrays out; no spaCy."""

@@ -1,0 +1,1 @@
+"""Readers of dumps and tables, which yield plain records."""
