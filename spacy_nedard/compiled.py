@@ -14,17 +14,19 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile `function` with Numba at its first call, and keep the result on disk."""
     try:
-        return njit(cache=True, **_OPTIONS)(function)
+        return njit(cache=True, **_OPTIONS, **options)(function)
     except RuntimeError:  # Numba found no folder that it can write to.
-        return njit(**_OPTIONS)(function)
+        return njit(**_OPTIONS, **options)(function)
 
 
 def loop(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A kernel that allocates no array. Without reference counts it compiles and runs faster."""
-    try:
-        return njit(cache=True, _nrt=False, **_OPTIONS)(function)
-    except RuntimeError:
-        return njit(_nrt=False, **_OPTIONS)(function)
+    """A kernel that allocates no array. With no reference counts it compiles and runs faster."""
+    return kernel(function, _nrt=False)
+
+
+def step(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A `loop` that only other compiled code calls."""
+    return njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function)

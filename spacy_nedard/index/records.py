@@ -1,0 +1,73 @@
+"""The layout of the index's tables."""
+
+import numpy as np
+
+TOPIC_WIDTH = 128
+NEAR_WIDTH = 32
+KEYWORDS = 48
+NEIGHBOURS = 16
+QUALIFIERS = 4
+
+# How an entity came by a name: bits of `CANDIDATE.kinds`.
+(
+    TITLE,
+    LABEL,
+    REDIRECT,
+    ALIAS,
+    BARE_TITLE,  # The title without its part in brackets.
+    BOLD,  # Set in bold in the article's lead.
+    LISTED,  # An entry on the name's disambiguation page.
+    SHORTENED,  # Without a part after a comma, an article, a company suffix or a middle name.
+    LAST_WORD,
+    FIRST_WORD,
+    INITIALS,
+    OPENING,  # The first words of a longer name.
+) = (1 << bit for bit in range(12))
+KINDS = 12
+STATED = TITLE | LABEL | REDIRECT | ALIAS | BARE_TITLE  # By a source, not guessed by us.
+
+NAME = np.dtype(
+    [
+        ("key", np.int64),
+        ("first", np.uint32),  # Its candidates are `first:first + count`, the likeliest first.
+        ("count", np.uint32),
+        ("seen", np.float32),  # Times that it stands in the text inside a sentence...
+        ("seen_capitalised", np.float32),  # ...and with a capital there.
+    ]
+)
+CANDIDATE = np.dtype(
+    [
+        ("entity", np.int32),
+        ("links", np.float32),  # Links from this name to the entity...
+        ("capitalised", np.float32),  # ...and those of them that begin with a capital.
+        ("repeats", np.float32),  # Unlinked mentions in articles that link to the entity.
+        ("spelling", np.uint16),  # Of its commonest form.
+        ("kinds", np.uint16),
+    ]
+)
+WORD = np.dtype(
+    [
+        ("key", np.int64),
+        ("row", np.int32),  # In the word vectors, where common words come first.
+        ("weight", np.float32),  # How much it tells: 0 for a stop word, 1 for a rare one.
+        ("capitalised", np.float32),  # Share of its uses inside a sentence that have a capital.
+        ("given_name", np.float32),  # From 0 to 1: how surely a name it opens is a person's.
+    ]
+)
+PROFILE = np.dtype(
+    [
+        ("topic", np.int8, TOPIC_WIDTH),  # Its sense in a passage, as a unit vector times 127.
+        ("near", np.int8, NEAR_WIDTH),  # Its sense among the words next to it, likewise.
+        ("keywords", np.uint32, KEYWORDS),  # Stem << 8 | weight; 0 ends the list.
+        ("neighbours", np.int32, NEIGHBOURS),  # Entities often linked near it; -1 ends the list.
+        ("qualifiers", np.int32, QUALIFIERS),  # Stems of the words of its title; 0 ends the list.
+        ("links", np.float32),  # Links to it under any name.
+        ("contexts", np.float32),  # How many passages its senses were learnt from.
+        ("person", np.float32),  # From 0 to 1.
+        ("traits", np.uint32),
+    ]
+)
+# Bits of `PROFILE.traits`.
+IN_WIKIDATA, HAS_ARTICLE, DESCRIBED, BRACKETED_TITLE, DATED_TITLE = (1 << bit for bit in range(5))
+
+ENTITY_FIELDS = ("id", "label", "description", "title", "types", "url")

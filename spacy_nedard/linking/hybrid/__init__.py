@@ -1,0 +1,1 @@
+"""The default method: a learnt ranker over priors, entity senses and the document."""

@@ -1,0 +1,150 @@
+"""The entities that a linker knows: those of its index, and the user's own on top."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import quote
+
+import numpy as np
+
+from ..errors import NedardError
+from ..index.index import Index
+from ..index.records import ENTITY_FIELDS, NAME, TOPIC_WIDTH
+from ..index.tables import KeyTable, owners_of, ranges
+from .own import OwnEntities
+
+NIL = "NIL"
+_BLOCK = 1 << 13
+
+
+@dataclass(frozen=True)
+class Entity:
+    """What is known of an entity offline. What is not known is empty."""
+
+    id: str
+    label: str
+    description: str
+    types: tuple[str, ...]
+    title: str  # Of its Wikipedia article.
+    url: str  # Its Wikidata page, or else `article_url`, or the URL that the user gave.
+    article_url: str
+
+
+class Matches(NamedTuple):
+    """For key i: its NAME record (zeros if unknown) and `candidates[offsets[i]:offsets[i + 1]]`."""
+
+    names: np.ndarray
+    offsets: np.ndarray
+    candidates: np.ndarray
+
+
+class Knowledge:
+    """The user's entities are numbered from `len(index)` on."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.own = OwnEntities(index)
+
+    def match(self, keys: np.ndarray, limit: int | np.ndarray | None = None) -> Matches:
+        """Look names up, with at most `limit` of the index's candidates each."""
+        found = _match(self.index.names, self.index.store["candidates"], keys, limit)
+        layer = self.own.layer()
+        if not len(layer.candidates):
+            return found
+        own = _match(layer.names, layer.candidates, keys, limit)
+        owners = np.concatenate([owners_of(own.offsets), owners_of(found.offsets)])
+        candidates = np.concatenate([own.candidates, found.candidates])
+        order = np.argsort(owners, kind="stable")
+        return Matches(found.names, own.offsets + found.offsets, candidates[order])
+
+    def find(self, entity_id: str) -> int:
+        """The entity with this ID, or -1."""
+        return self.own.find(entity_id)
+
+    def require(self, entity_id: str) -> int:
+        entity = self.find(entity_id)
+        if entity < 0:
+            raise NedardError(
+                f"No entity has the ID {entity_id!r}. Check it, or add it with `add_entity` first."
+            )
+        return entity
+
+    def has_types(self) -> bool:
+        return len(self.index.fields["types"].data) > 0 or any(r.types for r in self.own.records)
+
+    def types(self, entities: np.ndarray) -> list[Sequence[str]]:
+        size, joined = len(self.index), self.index.fields["types"]
+        return [
+            joined[entity].split("|") if entity < size else self.own.records[entity - size].types
+            for entity in entities.tolist()
+        ]
+
+    def topics(self, entities: Iterable[int]) -> np.ndarray:
+        """The unit topic vector of each entity (n_entities, TOPIC_WIDTH); zeros if it has none."""
+        indexed, own = self.index.store["profiles"], self.own.layer().profiles
+        size = len(indexed)
+        rows = [(indexed[row] if row < size else own[row - size])["topic"] for row in entities]
+        return np.array(rows, np.float32).reshape(-1, TOPIC_WIDTH) / 127
+
+    def nearest(self, entity: int, limit: int) -> tuple[np.ndarray, np.ndarray]:
+        """The other entities with the closest topics, and their cosines."""
+        (topic,) = self.topics([entity])
+        cosines = np.concatenate(
+            [
+                profiles["topic"][start : start + _BLOCK].astype(np.float32) @ (topic / 127)
+                for profiles in (self.index.store["profiles"], self.own.layer().profiles)
+                for start in range(0, len(profiles), _BLOCK)
+            ]
+        )
+        cosines[entity] = 0
+        best = np.argsort(-cosines, kind="stable")[:limit]
+        best = best[cosines[best] > 0]
+        return best, np.minimum(cosines[best], 1)
+
+    def ids(self, entities: np.ndarray) -> list[str]:
+        """The ID of each entity, and NIL for -1."""
+        size = len(self.index)
+        indexed = (entities >= 0) & (entities < size)
+        ids = self.index.fields["id"].take(entities * indexed)
+        for place in np.flatnonzero(~indexed).tolist():
+            entity = entities[place]
+            ids[place] = NIL if entity < 0 else self.own.records[entity - size].id
+        return ids
+
+    def entity(self, entity: int) -> Entity:
+        if entity >= len(self.index):
+            own = self.own.records[entity - len(self.index)]
+            url = own.url or wikidata_url(own.id)
+            return Entity(own.id, own.name, own.description, own.types, "", url, "")
+        fields = {name: self.index.fields[name][entity] for name in ENTITY_FIELDS}
+        base, title = self.index.store.manifest.get("article_url"), fields["title"]
+        article_url = base + quote(title.replace(" ", "_"), "/(),:") if base and title else ""
+        return Entity(
+            fields["id"],
+            fields["label"],
+            fields["description"],
+            tuple(filter(None, fields["types"].split("|"))),
+            title,
+            fields["url"] or wikidata_url(fields["id"]) or article_url,
+            article_url,
+        )
+
+
+def wikidata_url(entity_id: str) -> str:
+    """The page of a QID; empty for NIL and any other ID."""
+    is_qid = entity_id[:1] == "Q" and entity_id[1:].isascii() and entity_id[1:].isdecimal()
+    return f"https://www.wikidata.org/wiki/{entity_id}" if is_qid else ""
+
+
+def _match(
+    table: KeyTable, candidates: np.ndarray, keys: np.ndarray, limit: int | np.ndarray | None
+) -> Matches:
+    rows = table.find(keys)
+    names = np.zeros(len(keys), NAME)
+    known = np.flatnonzero(rows >= 0)
+    names.view(f"V{NAME.itemsize}")[known] = table.records.take(rows[known]).view(f"V{NAME.itemsize}")
+    counts = names["count"].astype(np.int64)
+    offsets, positions = ranges(
+        names["first"].astype(np.int64), counts if limit is None else np.minimum(counts, limit)
+    )
+    return Matches(names, offsets, candidates.take(positions))
