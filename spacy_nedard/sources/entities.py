@@ -1,11 +1,11 @@
 """A user's own entities, and the table that lists them."""
 
 import logging
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Real
+from sys import float_info
 from typing import Any
 
 from ..errors import NedardError
@@ -17,7 +17,8 @@ OPTIONAL_COLUMNS = ("description", "aliases", "context", "weight", "types", "url
 
 logger = logging.getLogger(__name__)
 
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"([1-9]\d{0,2})([,.])(\d{3})")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,.'\s])\d{3}(?:\1\d{3})*(?:(?!\1)[,.]\d+)?")
 
 
 @dataclass(frozen=True)
@@ -62,11 +63,13 @@ def read_entities(path: Source) -> Iterator[EntityRecord]:
     """Yield the entities of a CSV, TSV or JSONL table. The first fault raises, naming its line."""
     name = source_name(path)
     first_lines: dict[str, int] = {}
+    weight_styles: dict[str, str] = {}
     for number, row in read_rows(path, REQUIRED_COLUMNS, OPTIONAL_COLUMNS):
         if not first_lines:
             _mention_unused_columns(name, row)
         try:
             entity = _entity(row)
+            _check_weight_style(row.get("weight"), weight_styles)
         except NedardError as error:
             raise LineError(name, number, str(error)) from None
         first_line = first_lines.setdefault(entity.id, number)
@@ -100,7 +103,7 @@ def _entity(row: Row) -> EntityRecord:
         description=_text(row.get("description")),
         aliases=_texts(row.get("aliases")),
         context=_text(row.get("context")),
-        weight=_weight(row.get("weight")),
+        weight=_weight(row.get("weight"), row.separator),
         types=_texts(row.get("types")),
         url=_text(row.get("url")),
     )
@@ -122,23 +125,43 @@ def _texts(value: Any) -> Any:
     return value
 
 
-def _weight(value: Any) -> Any:
-    text = _text(value)
-    if not isinstance(text, str):
+def _weight(value: Any, separator: str | None) -> Any:
+    """A number as spreadsheets write it: 1234.5, 1234,5, 1,234.5, 1.234,5 or 1 234,5."""
+    if not isinstance(value, str):
         return value
-    if _THOUSANDS.fullmatch(text):
+    text = value.strip()
+    # Spreadsheets save with semicolons where the comma is the decimal mark.
+    if (unclear := _THOUSANDS.fullmatch(text)) and (unclear[2] == "," or separator == ";"):
         raise NedardError(
             f"The weight '{text}' is ambiguous. "
-            f"Write {text.replace(',', '')} or {text.replace(',', '.')}."
+            f"Write {unclear[1]}{unclear[3]} or {unclear[1]}.{unclear[3]}0."
         )
+    if not unclear and (grouped := _GROUPED.fullmatch(text)):
+        text = text.replace(grouped[1], "")
     try:
         return float(text.replace(",", ".")) if text else None
     except ValueError:
         raise NedardError(
-            f"The weight {excerpt(text)} is not a plain number. Write it like 1234.5, or leave "
+            f"The weight {excerpt(value)} is not a plain number. Write it like 1234.5, or leave "
             "it empty."
         ) from None
 
 
+def _check_weight_style(value: Any, examples: dict[str, str]) -> None:
+    """Refuse 1.200 in a table that also has 2,5. `examples` keeps one of each across rows."""
+    if not isinstance(value, str):
+        return
+    if _THOUSANDS.fullmatch(value.strip()):
+        examples["point"] = value
+    elif "," in value and "." not in value and value.count(",") == 1:
+        examples["comma"] = value
+    if len(examples) == 2:
+        raise NedardError(
+            f"The weight '{examples['point']}' is ambiguous in a table that also has "
+            f"'{examples['comma']}'. Write weights with one decimal mark and no digit groups."
+        )
+
+
 def _is_weight(value: Any) -> bool:
-    return not isinstance(value, bool) and isinstance(value, Real) and 0 <= float(value) < math.inf
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return is_number and 0 <= value <= float_info.max

@@ -9,9 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import IO
 
-from smart_open import open as open_compressed
-
 from ..errors import NedardError
+from .compressed import open_dump
 
 Source = str | PathLike[str] | IO[bytes]
 
@@ -43,11 +42,11 @@ def source_name(source: Source) -> str:
 def scan_lines(source: Source) -> Iterator[tuple[int, str]]:
     """Yield (number, line with its ending), sound or not: ask `text_problem` about each.
 
-    A stream is left open.
+    A file may be compressed (.gz, .bz2). A stream is read as it is, and left open.
     """
     with ExitStack() as stack:
         if isinstance(source, str | PathLike):
-            source = stack.enter_context(open_compressed(Path(source), "rb"))
+            source = stack.enter_context(open_dump(Path(source)))
         text = io.TextIOWrapper(source, "utf-8-sig", "surrogateescape", newline="")
         stack.callback(lambda: text.closed or text.detach())
         for number in count(1):

@@ -37,10 +37,12 @@ _QUOTING = 'Put quotes around a cell that holds a separator or a quote, and writ
 class Row(dict[str, Any]):
     """A row's values in the file's order: strings from CSV and TSV, any JSON value from JSONL.
 
-    The columns that were asked for have the caller's spelling, the others the file's.
+    The columns that were asked for have the caller's spelling, the others the file's. `separator`
+    is the file's: None for JSONL and for a table of one column.
     """
 
     spellings: Mapping[str, str] = {}
+    separator: str | None = None
 
     def as_written(self) -> dict[str, Any]:
         """The same values, all under the names that the file gives them."""
@@ -56,7 +58,7 @@ def read_rows(
 ) -> Iterator[tuple[int, Row]]:
     """Yield (the number of its first line, row) for each row of a table that is not empty.
 
-    `source` is a path or a binary stream, compressed or not. The `required` and `optional`
+    `source` is a path, compressed or not, or a binary stream. The `required` and `optional`
     columns are found whatever their letter case and padding; every row has the required ones.
     A bad row raises `LineError`, unless `on_error` is given: that gets the error, and reading
     goes on. A fault of the whole table, such as a header without a required column, always raises.
@@ -147,6 +149,7 @@ class _Table:
                 continue
             row = Row(zip(columns, cells, strict=True))
             row.spellings = spellings
+            row.separator = separator[0] if separator != _NO_SEPARATOR else None
             yield number, row
 
     def find_header(self, lines: Lines) -> tuple[int, str, list[str]]:

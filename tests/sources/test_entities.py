@@ -40,6 +40,7 @@ def test_every_column(content):
         ("id,name\n1, \n", "line 2: .*name is empty"),
         ("id,name\nNIL,a\n", "line 2: The id 'NIL'"),
         ("id;name;weight\n1;a;1,234\n", "line 2: .*ambiguous. Write 1234 or 1.234"),
+        ("id\tname\tweight\n1\ta\t1.200\n2\tb\t2,5\n", "line 3: .*'1.200' is ambiguous"),
         ("id,name,weight\n1,a,high\n", "line 2: The weight 'high' is not a plain number"),
         ("id,name,weight\n1,a,nan\n", "line 2: .*finite number"),
         ('{"id": 1.5, "name": "a"}', "line 1: .*id must be a string, not 1.5"),
@@ -85,3 +86,14 @@ def test_import_is_light():
     code = "import sys, spacy_nedard.sources.entities; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"spacy", "pyarrow", "numpy"} & set(modules)
+
+
+@pytest.mark.parametrize("cell", ["1234.5", "1234,5", "1,234.5", "1.234,5", "1\xa0234,50"])
+def test_weight_as_spreadsheets_write_it(cell):
+    assert read(f"id;name;weight\n1;a;{cell}\n")[0].weight == 1234.5
+
+
+def test_point_before_three_digits_is_ambiguous_among_semicolons():
+    assert read("id,name,weight\n1,a,1.234\n")[0].weight == 1.234
+    with pytest.raises(NedardError, match="ambiguous"):
+        read("id;name;weight\n1;a;1.234\n")

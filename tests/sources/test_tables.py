@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_nedard.errors import NedardError
 from spacy_nedard.sources.lines import MAX_RECORD_LENGTH, LineError
 from spacy_nedard.sources.tables import read_rows
 
@@ -52,6 +53,13 @@ def test_compressed_file(tmp_path, suffix, compress):
     path = tmp_path / f"table.csv.{suffix}"
     path.write_bytes(compress("id;text\n007;Zoë, a spy\n8;b\n".encode()))
     assert [row for _, row in read_rows(path, ["id"])] == CLEAN
+
+
+def test_cut_off_gzip_file(tmp_path):
+    path = tmp_path / "table.csv.gz"
+    path.write_bytes(gzip.compress(b"id,text\n1,a\n")[:-10])
+    with pytest.raises(NedardError, match="table.csv"):
+        list(read_rows(path, ["id"]))
 
 
 def test_stream_is_left_open():
