@@ -1,14 +1,17 @@
 """One ordered, lazy `map` over this process, local processes or a Dask cluster."""
 
+import asyncio
 import multiprocessing
 import os
 import signal
 import threading
+import uuid
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import CancelledError, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import wait
@@ -57,7 +60,7 @@ def open_pool(workers: int, scheduler: str | None = None) -> AbstractContextMana
     if workers < 1:
         raise NedardError(f"The number of workers must be at least 1, not {workers}.")
     if scheduler is not None:
-        return _dask_pool(workers, scheduler)
+        return _dask_pool(scheduler)
     return nullcontext(Pool()) if workers == 1 else _process_pool(workers)
 
 
@@ -90,18 +93,39 @@ def _follow_parent() -> None:
 
 
 @contextmanager
-def _dask_pool(workers: int, scheduler: str) -> Iterator[Pool]:
+def _dask_pool(scheduler: str) -> Iterator[Pool]:
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
         raise NedardError(
             f"Using the scheduler at '{scheduler}' needs Dask: pip install 'spacy_nedard[dask]'."
         ) from error
-    client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    with client:
+
+    def submit(function: Callable[[Item], Result], item: Item) -> Any:
+        # Scattered data would be lost with its worker, so the item travels in the task, where
+        # `partial` keeps Dask from reading its tuples as tasks.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return client.submit(partial(function, item), key=f"nedard-{uuid.uuid4().hex}")
+
+    with ExitStack() as stack:
         try:
-            yield Pool(
-                max(workers, sum(client.nthreads().values())), partial(client.submit, pure=False)
-            )
+            client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+            stack.enter_context(closing(client))
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except (OSError, ValueError, asyncio.TimeoutError) as error:
+            raise NedardError(
+                f"Found no Dask scheduler with workers at '{scheduler}' ({error}). Start "
+                "`dask scheduler` and `dask worker ADDRESS`, and pass the address as tcp://HOST:PORT."
+            ) from error
+        try:
+            yield Pool(max(1, sum(client.nthreads().values())), submit)
         except KilledWorker as error:
-            raise NedardError("Dask workers kept dying on one task.") from error
+            raise NedardError(
+                f"Workers of '{scheduler}' kept dying on one task. Give them more memory, and "
+                "check that each has this version of spacy_nedard."
+            ) from error
+        except (CancelledError, asyncio.CancelledError) as error:
+            raise NedardError(
+                f"Lost the Dask scheduler at '{scheduler}'. Restart it and run this again."
+            ) from error

@@ -1,6 +1,7 @@
 """Cut what is not running text out of wikitext: comments, tags, templates and tables.
 
-Each pass reads the text once. An opening that is never closed loses at most its own paragraph.
+Each pass reads the text once. An opening that is never closed hides nothing, and a template or
+table that is closed by mistake much later hides nothing past the next heading.
 """
 
 import re
@@ -15,13 +16,14 @@ _OPENING = re.compile(rf"<(?:!--|((?i:{_HIDDEN_TAGS}|nowiki|gallery|imagemap))(?
 _CLOSINGS = {
     tag: re.compile(rf"</(?i:{tag})\s*>")
     for tag in [*_HIDDEN_TAGS.split("|"), *_SIDE_TAGS, "nowiki"]
-} | {"": re.compile("-->")}
-_AS_ENTITIES = {ord(character): f"&#{ord(character)};" for character in "[]{}<>|'=*_"}
+} | {"": re.compile("-->"), "ref": re.compile(r"<(?i:/ref\s*>|(ref)(?:\s[^<>]*)?(?<!/)>)")}
+_AS_ENTITIES = {ord(character): f"&#{ord(character)};" for character in "[]{}<>|'=*_!"}
 
-_BRACES = re.compile(r"\{\{(?:([^{}]*)\}\})?|\}\}")
-_TABLE_LINE = re.compile(r"\n[ \t:]*(?:(\{\|)|\|\})")
+_BRACES = re.compile(r"\{\{(?:([^{}]*|\{[^{}]*\})\}\})?|\}\}")
+_TABLE_LINE = re.compile(r"\n[ \t:\x03]*(?:(\{\|)|\|\})")
 _HTML_TABLE = re.compile(r"<(?:((?i:table))\b[^<>]*|/(?i:table)\s*)>")
-_ROWS = re.compile(r"[^\n]*(?:\n[ \t]*[|!][^\n]*)*")
+_ROW = re.compile(r"\n[ \t\x03]*(?:[|!]|:*\{\|)[^\n]*")
+_UNCLOSED_NAME = re.compile(r"[\w -]{1,60}(?=[|\n])")
 
 # Ends a link's trail and splits a run of quotes, as `<nowiki/>` does.
 BREAK = "\x03"
@@ -43,6 +45,8 @@ def cut_tags(text: str, side: list[str]) -> str:
         closing = None if tag in never_closed else _CLOSINGS[tag].search(text, position)
         if closing is None:
             never_closed.add(tag)
+            continue
+        if closing.lastindex:  # The next reference opens before this one is closed.
             continue
         if tag == "nowiki":
             kept.append(text[position : closing.start()].translate(_AS_ENTITIES))
@@ -71,8 +75,15 @@ def replace_templates(text: str, render: Callable[[str, int], str]) -> str:
             first = openings.pop()
             body = "".join(pieces[first:])
             del pieces[first:]
-        pieces.append(render(body, len(openings)))
+        if "\n==" in body and len(openings) < MAX_DEPTH:
+            body, sections = split_at_heading(body)
+            pieces.append(render(body, len(openings)) + sections)
+        else:
+            pieces.append(render(body, len(openings)))
     pieces.append(text[position:])
+    for first in openings:
+        if name := _UNCLOSED_NAME.match(pieces[first]):
+            pieces[first] = pieces[first][name.end() :]
     return "".join(pieces)
 
 
@@ -80,7 +91,17 @@ def cut_tables(text: str, side: list[str]) -> str:
     """Move tables to `side`. `text` starts with a line break."""
     if "{|" in text:
         text = _cut_pairs(text, _TABLE_LINE, side)
-    return _cut_pairs(text, _HTML_TABLE, side)
+    text = _cut_pairs(text, _HTML_TABLE, side)
+    # These rows are left where a table is unclosed, or its frame comes from a template.
+    rows = _ROW.findall(text)
+    side += rows
+    return _ROW.sub("\n", text) if rows else text
+
+
+def split_at_heading(text: str) -> tuple[str, str]:
+    """The text before its first heading, and the rest."""
+    before, mark, after = text.partition("\n==")
+    return before, mark + after
 
 
 def _cut_pairs(text: str, delimiters: re.Pattern[str], side: list[str]) -> str:
@@ -95,10 +116,12 @@ def _cut_pairs(text: str, delimiters: re.Pattern[str], side: list[str]) -> str:
             while spans and spans[-1][0] > start:
                 spans.pop()
             spans.append((start, delimiter.end()))
-    kept, position = [], 0
+    kept: list[str] = []
+    position = 0
     for start, end in spans:
-        kept.append(text[position:start])
-        side.append(text[start:end])
+        table, sections = split_at_heading(text[start:end])
+        kept += text[position:start], sections
+        side.append(table)
         position = end
     kept.append(text[position:])
     return "\n".join(kept)

@@ -36,7 +36,7 @@ _RANGE_WORDS = {"-", "–", "to", "and", "or", "by", "x", "×", "to(-)", "and(-)
 _CURRENCIES = {"us$": "US$", "usd": "US$", "a$": "A$", "gbp": "£", "€": "€", "inr": "₹"}
 
 _ARGUMENT = re.compile(r"\|((?:[^|\[]+|\[\[[^\[\]]*\]\]|\[)*)")
-_NAMED = re.compile(r"\s*([\w -]+)=")
+_NAMED = re.compile(r"([\w\s-]+)=")
 
 Renderer = Callable[[list[str]], str]
 
@@ -79,10 +79,10 @@ def find_renderer(name: str) -> Renderer | None:
         return lambda arguments: _SYMBOLS[name]
     if name in _WRAPPERS or name.startswith("lang-"):
         return lambda arguments: "".join(arguments[:1])
-    if name in ("lang", "langx", "transl", "transliteration", "script", "color", "rtl-lang"):
-        return lambda arguments: "".join(
-            arguments[1:][-1:] if name.startswith("tr") else arguments[1:2]
-        )
+    if name in ("lang", "langx", "rtl-lang", "script", "color"):
+        return lambda arguments: "".join(arguments[1:2])
+    if name in ("transl", "transliteration"):
+        return lambda arguments: "".join(arguments[1:][-1:])
     if name in ("convert", "cvt"):
         return _render_quantity
     if name in ("frac", "fraction", "sfrac"):
@@ -114,4 +114,4 @@ def _render_fraction(arguments: list[str]) -> str:
 def _render_ship(arguments: list[str]) -> str:
     prefix, name, number, *_ = [*arguments, "", "", ""]
     title = f"{prefix} {name} ({number})" if number else f"{prefix} {name}"
-    return f"[[{title}|{prefix} {name}]]" if name else ""
+    return f"[[{title}|{prefix} {name}]]" if name and "[" not in title else ""

@@ -23,9 +23,9 @@ _CANONICAL_NAMESPACES = {
 }  # fmt: skip
 # Older names of the file namespace, which dumps do not list.
 _FILE_ALIASES = {
-    "bg": "картинка", "ca": "imatge", "cs": "obrázok", "da": "billede", "de": "bild",
+    "bg": "картинка", "ca": "imatge", "da": "billede", "de": "bild",
     "es": "imagen", "fi": "kuva", "hu": "kép", "it": "immagine", "ja": "画像",
-    "nl": "afbeelding", "no": "bilde", "pl": "grafika", "pt": "imagem arquivo",
+    "nl": "afbeelding", "nb": "bilde", "pl": "grafika", "pt": "imagem arquivo",
     "ru": "изображение", "sv": "bild", "tr": "resim", "uk": "зображення", "zh": "文件 图像 檔案",
 }  # fmt: skip
 _PROJECTS = """
@@ -54,7 +54,7 @@ _LANGUAGES = """
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 _SPACES = re.compile("[ _\xa0\u1680\u180e\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
 _ILLEGAL = re.compile(r"[<>\[\]{}|\x00-\x1f\x7f\ufffd]")
-_ALREADY_NORMAL = re.compile(r"[A-Za-z0-9(][A-Za-z0-9 (),.'-]{0,250}")
+_ALREADY_NORMAL = re.compile(r"[A-Za-z0-9 (),.'!/-]{1,255}")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 
 
@@ -90,7 +90,7 @@ def decode_entities(text: str) -> str:
 def split_title(target: str, site: Site) -> tuple[int, str]:
     """The namespace and normalised title that `target` names; `""` if invalid or only `#part`."""
     namespace, title = ARTICLE, target
-    if not _ALREADY_NORMAL.fullmatch(title) or "  " in title or title[-1] == " ":
+    if not _ALREADY_NORMAL.fullmatch(title) or "  " in f" {title} ":
         title = unicodedata.normalize("NFC", decode_entities(unquote(title))).partition("#")[0]
         title = _SPACES.sub(" ", _DIRECTION_MARKS.sub("", title)).strip().removeprefix(":").lstrip()
         if len(title.encode(errors="replace")) > MAX_TITLE_BYTES or _ILLEGAL.search(title):

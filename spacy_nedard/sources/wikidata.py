@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
 from ..errors import NedardError
-from .compressed import open_dump
+from .compressed import read_lines
 from .titles import Site
 
 # Classes of pages that serve a wiki itself.
@@ -28,7 +28,6 @@ INTERNAL_CLASSES = frozenset(
         17442446,  # internal item
     }
 )
-MAX_LINE_BYTES = 1 << 26  # Wikidata caps an entity at a few megabytes.
 _REMEDY = "Pass a Wikidata JSON dump such as latest-all.json.gz, with one entity on each line."
 
 
@@ -71,13 +70,31 @@ class _Statement(msgspec.Struct):
     rank: str = "normal"
 
 
-def read_lines(path: Path, site: Site, *, unlinked: bool = False) -> Iterator[tuple[int, bytes]]:
-    """Yield the number and bytes of each line that may hold a wanted item, without parsing it."""
+def read_wanted_lines(
+    path: Path, site: Site, *, unlinked: bool = False
+) -> Iterator[tuple[int, bytes]]:
+    """Yield the number and bytes of each line that may hold a wanted item, without parsing it.
+
+    The lines may stand between `[` and `]`, as in the dump, or alone, as filters write them.
+    """
     sitelink = f'"{site.dbname}"'.encode()
-    with open_dump(path) as stream:
-        for number, line in enumerate(stream, 1):
-            if len(line) > 3 and (unlinked or sitelink in line or b'"P279"' in line):
+    is_open = has_entities = False
+    line = b""
+    for number, line in read_lines(path):
+        if line.lstrip().startswith(b"{"):
+            if not has_entities:  # Refuse other JSON at once.
+                parse_item(path, number, line, site)
+                has_entities = True
+            if unlinked or sitelink in line or b'"P279"' in line:
                 yield number, line
+        elif line.strip() in (b"[", b"]"):
+            is_open = line.strip() == b"["
+        elif line.strip():
+            raise NedardError(f"Line {number} of '{path}' is not a Wikidata entity. {_REMEDY}")
+    if not has_entities:
+        raise NedardError(f"'{path}' holds no entities. {_REMEDY}")
+    if is_open or not line.rstrip(b", \r\n").endswith((b"}", b"]")) and line.strip():
+        raise NedardError(f"'{path}' is cut off at line {number}. Download it again.")
 
 
 def parse_item(
@@ -91,9 +108,9 @@ def parse_item(
         qid = int(entity.id[1:])
         instance_of = _best_values(getattr(entity.claims, "P31", []))
         subclass_of = _best_values(getattr(entity.claims, "P279", []))
-    except ValueError as error:
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise NedardError(
-            f"Line {number} of '{path}' is not a Wikidata entity ({error}). {_REMEDY}"
+            f"Line {number} of '{path}' is cut off or not a Wikidata entity ({error}). {_REMEDY}"
         ) from error
     sitelink = getattr(entity.sitelinks, "own", None)
     if not (sitelink or subclass_of or unlinked):
@@ -123,8 +140,8 @@ def _decoder(dbname: str, language: str) -> msgspec.json.Decoder:
         return msgspec.defstruct("Keys", fields, rename={"own": own}) | list[None]
 
     terms = keys(("own", "mul"), _Term | None, None)
-    fields = [
-        ("id", str),
+    fields: list[Any] = [
+        ("id", Annotated[str, msgspec.Meta(pattern=r"^[A-Z][0-9]{1,18}$")]),
         ("labels", terms, []),
         ("descriptions", terms, []),
         ("aliases", keys(("own", "mul"), list[_Term], []), []),

@@ -66,10 +66,9 @@ def parse_wikipedia(paths: Sequence[Path], output: Path, pool: Pool) -> Site:
 
     `output` is replaced whole. The shards do not depend on the pool.
     """
-    site = wikipedia.read_site(paths[0])
-    pages = (page for path in paths for page in wikipedia.read_pages(path))
+    site = wikipedia.read_shared_site(paths)
     batches = _batch(
-        track(pages, "Reading Wikipedia", unit=" pages"),
+        track(wikipedia.read_parts(paths), "Reading Wikipedia", unit=" pages"),
         lambda page: len(page.wikitext) + PAGE_OVERHEAD,
         SHARD_SIZE,
     )
@@ -84,7 +83,7 @@ def parse_wikidata(
 
     With `unlinked`, write every item. `output` is replaced whole.
     """
-    lines = wikidata.read_lines(path, site, unlinked=unlinked)
+    lines = wikidata.read_wanted_lines(path, site, unlinked=unlinked)
     batches = _batch(
         track(lines, "Reading Wikidata", unit=" items"), lambda line: len(line[1]), SHARD_SIZE
     )
@@ -92,7 +91,10 @@ def parse_wikidata(
 
 
 def parse_page_props(path: Path, output_file: Path) -> None:
-    """Write the QID, short description and disambiguation flag of each page that has any."""
+    """Write a row for each QID, short description and disambiguation flag.
+
+    A page has up to three rows, each with one column set: group by `page` and take `max`.
+    """
     _write_rows(sql.read_page_props(path), output_file, PAGE_PROPS)
 
 
@@ -104,12 +106,13 @@ def parse_page_table(path: Path, output_file: Path) -> None:
 def _pages_shard(site: Site, pages: list[wikipedia.Page]) -> bytes:
     rows = []
     for page in pages:
+        title = article_title(page.title, site) or page.title
         if page.redirect is None:
-            redirect, article = None, wikitext.parse(page.wikitext, site, page.title)
+            redirect, article = None, wikitext.parse(page.wikitext, site, title)
         else:
             redirect, article = article_title(page.redirect, site), wikitext.Article()
         if redirect != "":  # A redirect out of the articles leads to no entity.
-            rows.append({"id": page.id, "title": page.title, "redirect": redirect, **vars(article)})
+            rows.append({"id": page.id, "title": title, "redirect": redirect, **vars(article)})
     return _to_parquet(pa.Table.from_pylist(rows, PAGES))
 
 
