@@ -161,6 +161,7 @@ def test_offsets_stay_on_their_anchors(pieces):
 def test_agrees_with_mwparserfromhell_on_real_articles():
     mwparserfromhell = pytest.importorskip("mwparserfromhell")
     from gensim.test.utils import datapath
+    from mwparserfromhell import nodes as kinds
 
     path = datapath("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2")
     site = read_site(path)
@@ -172,11 +173,11 @@ def test_agrees_with_mwparserfromhell_on_real_articles():
         our_words.update(re.findall(r"[a-z]{4,}", article.text))
         nodes = mwparserfromhell.parse(page.wikitext, skip_style_tags=True).nodes
         for node, following in zip(nodes, [*nodes[1:], ""], strict=True):
-            if isinstance(node, mwparserfromhell.nodes.Text):
+            if isinstance(node, kinds.Text):
                 their_words.update(re.findall(r"[a-z]{4,}", str(node)))
-            elif isinstance(node, mwparserfromhell.nodes.ExternalLink):
+            elif isinstance(node, kinds.ExternalLink | kinds.Heading):
                 their_words.update(re.findall(r"[a-z]{4,}", str(node.title or "")))
-            elif isinstance(node, mwparserfromhell.nodes.Wikilink) and (
+            elif isinstance(node, kinds.Wikilink) and (
                 title := article_title(node.title.strip_code(), site)
             ):
                 shown = mwparserfromhell.parse(str(node.text or node.title)).strip_code()
