@@ -46,5 +46,7 @@ setup(
     extras_require={"server": SERVER, "dask": DASK, "test": [*TEST, *SERVER, *DASK]},
     entry_points={
         "console_scripts": ["nedard = spacy_nedard.cli.app:main"],
+        "spacy_factories": ["nedard_linker = spacy_nedard.pipeline.factory:make_nedard_linker"],
+        "spacy_scorers": ["spacy_nedard.scorer.v1 = spacy_nedard.pipeline.scorer:make_scorer"],
     },
 )

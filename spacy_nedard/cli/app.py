@@ -9,6 +9,7 @@ import typer
 from ..errors import NedardError
 
 COMMANDS: list[str] = [
+    "build",
     "download",
 ]
 

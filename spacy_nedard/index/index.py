@@ -1,6 +1,6 @@
 """An index: what the arrays of a store mean."""
 
-import zlib
+import hashlib
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..ids import is_qid
 from .records import ENTITY_FIELDS
 from .store import Store
 from .tables import KeyTable, Strings
@@ -54,15 +55,29 @@ class Index:
 
     def find_entity(self, entity_id: str) -> int:
         """The row of the entity with this ID, or -1."""
-        keys, (key,) = self.store["entities.keys"], id_keys([entity_id])
-        rows = self.store["entities.by_key"][keys.searchsorted(key) : keys.searchsorted(key, "right")]
-        return next((int(row) for row in rows if self.fields["id"][row] == entity_id), -1)
+        return self._find("ids", entity_id)
+
+    def find_title(self, title: str) -> int:
+        """The row of the entity that a Wikipedia title or redirect leads to, or -1."""
+        title = title.replace("_", " ")
+        found = self._find("titles", title)
+        return found if found >= 0 else self._find("titles", title[:1].upper() + title[1:])
+
+    def was_trained_on(self, title: str) -> bool:
+        """Whether the text of the article with this title went into the index."""
+        return self._find("articles", title) >= 0
+
+    def _find(self, table: str, text: str) -> int:
+        keys, key = self.store[f"{table}.keys"], string_key(text)
+        row = keys.searchsorted(key)
+        found = row < len(keys) and keys[row] == key
+        return int(self.store[f"{table}.values"][row]) if found else -1
 
     def subclasses(self, types: Iterable[str]) -> set[str]:
         """`types`, and every class that leads up to one of them through "subclass of"."""
         parents, children = self.store["classes.parents"], self.store["classes.children"]
         found = set(types)
-        new = [int(name[1:]) for name in found if name[:1] == "Q" and name[1:].isdecimal()]
+        new = [int(name[1:]) for name in found if is_qid(name)]
         while new:
             below = children[np.isin(parents, new)].tolist()
             new = [child for child in below if f"Q{child}" not in found]
@@ -70,6 +85,7 @@ class Index:
         return found
 
 
-def id_keys(ids: Iterable[str]) -> np.ndarray:
-    """A short hash of each ID. Several IDs may share one."""
-    return np.array([zlib.crc32(name.encode(errors="replace")) for name in ids], np.uint32)
+def string_key(text: str) -> int:
+    """A 60-bit hash of an ID or a title. The build computes the same in SQL."""
+    digest = hashlib.md5(text.encode(errors="replace"), usedforsecurity=False)
+    return int(digest.hexdigest()[:15], 16)

@@ -5,8 +5,10 @@ import numpy as np
 TOPIC_WIDTH = 128
 NEAR_WIDTH = 32
 KEYWORDS = 48
-NEIGHBOURS = 16
+NEIGHBOURS = 32
 QUALIFIERS = 4
+MAX_CANDIDATES = 200
+SURPRISE = 16
 
 # How an entity came by a name: bits of `CANDIDATE.kinds`.
 (
@@ -21,18 +23,22 @@ QUALIFIERS = 4
     LAST_WORD,
     FIRST_WORD,
     INITIALS,
-    OPENING,  # The first words of a longer name.
-) = (1 << bit for bit in range(12))
-KINDS = 12
+    OPENING,  # The first words of a longer name that is not a person's.
+    ENDING,  # Its last words.
+    LOWER_CASE,  # A user's table gives the name with no capital.
+) = (1 << bit for bit in range(14))
 STATED = TITLE | LABEL | REDIRECT | ALIAS | BARE_TITLE  # By a source, not guessed by us.
 
 NAME = np.dtype(
     [
         ("key", np.int64),
         ("first", np.uint32),  # Its candidates are `first:first + count`, the likeliest first.
-        ("count", np.uint32),
-        ("seen", np.float32),  # Times that it stands in the text inside a sentence...
-        ("seen_capitalised", np.float32),  # ...and with a capital there.
+        ("count", np.uint16),
+        ("kinds", np.uint16),  # Of all its candidates.
+        ("seen", np.float32),  # Times that it stands inside a sentence, linked or not.
+        ("proper", np.float32),  # Share of those with a capital.
+        ("link_rate", np.float32),  # Share of those with a capital that are links.
+        ("links", np.float32),
     ]
 )
 CANDIDATE = np.dtype(
@@ -49,7 +55,7 @@ WORD = np.dtype(
     [
         ("key", np.int64),
         ("row", np.int32),  # In the word vectors, where common words come first.
-        ("weight", np.float32),  # How much it tells: 0 for a stop word, 1 for a rare one.
+        ("weight", np.float32),  # -log(share of all words) / SURPRISE; 0 for a stop word.
         ("capitalised", np.float32),  # Share of its uses inside a sentence that have a capital.
         ("given_name", np.float32),  # From 0 to 1: how surely a name it opens is a person's.
     ]

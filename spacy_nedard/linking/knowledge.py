@@ -8,12 +8,12 @@ from urllib.parse import quote
 import numpy as np
 
 from ..errors import NedardError
+from ..ids import NIL, wikidata_url
 from ..index.index import Index
 from ..index.records import ENTITY_FIELDS, NAME, TOPIC_WIDTH
 from ..index.tables import KeyTable, owners_of, ranges
 from .own import OwnEntities
 
-NIL = "NIL"
 _BLOCK = 1 << 13
 
 
@@ -44,6 +44,14 @@ class Knowledge:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.own = OwnEntities(index)
+
+    def profiles(self) -> tuple[np.ndarray, np.ndarray]:
+        """The PROFILE records of the index's entities, and those of the user's."""
+        return self.index.store["profiles"], self.own.layer().profiles
+
+    def vectors(self) -> tuple[np.ndarray, np.ndarray]:
+        """What each word adds to a topic, and what each neighbour adds to a near sense."""
+        return self.index.store["words.topic"], self.index.store["words.near"]
 
     def match(self, keys: np.ndarray, limit: int | np.ndarray | None = None) -> Matches:
         """Look names up, with at most `limit` of the index's candidates each."""
@@ -81,7 +89,7 @@ class Knowledge:
 
     def topics(self, entities: Iterable[int]) -> np.ndarray:
         """The unit topic vector of each entity (n_entities, TOPIC_WIDTH); zeros if it has none."""
-        indexed, own = self.index.store["profiles"], self.own.layer().profiles
+        indexed, own = self.profiles()
         size = len(indexed)
         rows = [(indexed[row] if row < size else own[row - size])["topic"] for row in entities]
         return np.array(rows, np.float32).reshape(-1, TOPIC_WIDTH) / 127
@@ -92,7 +100,7 @@ class Knowledge:
         cosines = np.concatenate(
             [
                 profiles["topic"][start : start + _BLOCK].astype(np.float32) @ (topic / 127)
-                for profiles in (self.index.store["profiles"], self.own.layer().profiles)
+                for profiles in self.profiles()
                 for start in range(0, len(profiles), _BLOCK)
             ]
         )
@@ -128,12 +136,6 @@ class Knowledge:
             fields["url"] or wikidata_url(fields["id"]) or article_url,
             article_url,
         )
-
-
-def wikidata_url(entity_id: str) -> str:
-    """The page of a QID; empty for NIL and any other ID."""
-    is_qid = entity_id[:1] == "Q" and entity_id[1:].isascii() and entity_id[1:].isdecimal()
-    return f"https://www.wikidata.org/wiki/{entity_id}" if is_qid else ""
 
 
 def _match(

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from ..errors import NedardError
+from ..ids import NIL
 from ..index.index import Index
 from ..locate import locate_index
 from ..sources.entities import EntityRecord, read_entities
 from .batch import Batch, Ranking
-from .knowledge import NIL, Entity, Knowledge
+from .knowledge import Entity, Knowledge
 from .methods import make_method
 from .recognizer import find_names
 from .rules import Rules
@@ -54,8 +55,7 @@ class Linker:
         threshold: float | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
-        if threshold is not None and not 0 <= threshold <= 1:
-            raise NedardError(f"The threshold is a probability, from 0 to 1, not {threshold!r}.")
+        check_threshold(threshold)
         self.index = index if isinstance(index, Index) else Index.open(locate_index(index))
         self.knowledge = Knowledge(self.index)
         self.rules = Rules(self.knowledge)
@@ -205,6 +205,11 @@ class Linker:
     def __setstate__(self, state: tuple[float, dict[str, Any]]) -> None:
         self.threshold, saved = state
         self.customise(saved)
+
+
+def check_threshold(threshold: float | None) -> None:
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise NedardError(f"The threshold is a probability, from 0 to 1, not {threshold!r}.")
 
 
 def _strings(values: Iterable[str]) -> tuple[str, ...]:

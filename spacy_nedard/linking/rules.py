@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import NedardError
+from ..ids import NIL
 from ..index.tables import offsets_of, owners_of
 from .batch import Batch, Ranking
-from .knowledge import NIL, Knowledge
+from .knowledge import Knowledge
 from .text import EMPTY_KEY, name_keys, span_keys
 
 

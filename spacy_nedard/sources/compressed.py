@@ -23,13 +23,13 @@ MAX_RECORD_BYTES = 1 << 27  # Wikimedia caps a page or an entity at a few megaby
 
 def read_chunks(path: Path) -> Iterator[bytes]:
     """Yield the decompressed bytes of a file, piece by piece."""
-    with _open(path) as stream:
+    with open_dump(path) as stream:
         yield from iter(partial(stream.read, CHUNK_BYTES), b"")
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     """Yield each decompressed line with its number, counted from 1."""
-    with _open(path) as stream:
+    with open_dump(path) as stream:
         for number, line in enumerate(iter(partial(stream.readline, MAX_RECORD_BYTES), b""), 1):
             if len(line) == MAX_RECORD_BYTES:
                 raise NedardError(
@@ -40,7 +40,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, bytes]]:
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[Any]:
+def open_dump(path: Path) -> Iterator[Any]:
     suffix = Path(path).suffix.lower()
     try:
         file = open(path, "rb", CHUNK_BYTES)  # noqa: SIM115

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..index.index import Index
+from ..index.store import Store
 from ..index.tables import offsets_of
 from ..linking.batch import Batch
 from ..linking.text import Texts
+from .database import BLOCK_ROWS, to_records
 from .stages import Stage
 
 LABEL = np.dtype(
@@ -53,6 +57,26 @@ def page_files(pages: Stage) -> list[Path]:
 def read_texts(file: Path) -> list[str]:
     """The text of each page of a shard; empty for a redirect."""
     return pq.read_table(file, columns=["text"])["text"].fill_null("").to_pylist()
+
+
+def read_links(entities: Stage, file: Path) -> np.ndarray:
+    """A shard's links as LABEL records. One that starts at -1 gives its article's own entity."""
+    shard = int(file.stem.rpartition("-")[2])
+    table = pq.read_table(entities.path / "links.parquet", filters=[("shard", "=", shard)])
+    links = to_records(table, LABEL)
+    links["linked"] = links["start"] >= 0
+    return links
+
+
+def entity_blocks(entities: Stage, *columns: str, rows: int = BLOCK_ROWS) -> Iterator[pa.RecordBatch]:
+    """Some columns of the entities, in the order of the index."""
+    with pq.ParquetFile(entities.path / "entities.parquet") as file:
+        yield from file.iter_batches(rows, columns=list(columns))
+
+
+def view(*stages: Stage) -> Index:
+    """An index of what some stages have made so far."""
+    return Index(Store.draft(stage.path for stage in stages))
 
 
 def labels_file(labels: Path, file: Path) -> Path:

@@ -1,0 +1,53 @@
+"""What the ranker is told of each candidate: one float32 record, in named groups."""
+
+import numpy as np
+
+GROUPS = {
+    "mention": (
+        "name_links", "rivals", "tokens", "capitalised", "all_capitals", "opens_sentence",
+        "name_seen", "name_link_rate", "name_proper", "word_weight", "looks_personal",
+        "given_name", "shortened", "passage_size", "has_vectors",
+    ),
+    "prior": (
+        "links", "prior", "log_prior", "exact_prior", "case_prior", "repeats", "repeat_share",
+        "entity_links", "entity_share", "name_share", "fallback_prior", "direct",
+    ),
+    "name": (
+        "title", "label", "redirect", "alias", "bare_title", "bold", "listed", "cut_title",
+        "last_word", "first_word", "initials", "opening", "ending", "same_spelling",
+        "person", "in_wikidata", "has_article", "described", "bracketed", "dated", "contexts",
+    ),
+    "senses": (
+        "near", "close_topic", "wide_topic", "passage_topic",
+        "near_gap", "close_gap", "wide_gap", "passage_gap",
+    ),
+    "keywords": (
+        "keywords", "keyword_share", "best_keyword", "close_keywords", "keyword_gap",
+        "close_keyword_gap", "qualifiers_found", "qualifiers_close", "qualifiers_missing",
+    ),
+    "antecedent": (
+        "after_surname", "after_given_name", "after_initials", "after_first_words",
+        "after_last_words", "antecedent_person", "antecedent_links", "antecedent_prior",
+        "antecedent_rival",
+    ),
+    # The rest is known once the first network has scored the whole passage.
+    "first_pass": ("first_logit", "first_probability", "first_gap", "best_probability"),
+    "coherence": (
+        "same_name", "same_name_count", "named_elsewhere", "antecedent_probability",
+        "antecedent_best", "neighbours", "neighbour_of", "kinship", "other_names",
+        "neighbour_gap", "neighbour_of_gap", "kinship_gap",
+    ),
+}  # fmt: skip
+
+NAMES = [name for names in GROUPS.values() for name in names]
+FEATURES = np.dtype([(name, np.float32) for name in NAMES])
+FIRST_PASS_WIDTH = NAMES.index("first_logit")
+
+
+def as_matrix(features: np.ndarray) -> np.ndarray:
+    """The same memory as (n_candidates, n_features)."""
+    return features.view(np.float32).reshape(len(features), len(NAMES))
+
+
+def columns(*groups: str) -> list[int]:
+    return [NAMES.index(name) for group in groups for name in GROUPS[group]]

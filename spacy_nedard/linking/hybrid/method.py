@@ -1,0 +1,101 @@
+"""`hybrid`, from a batch to a ranking."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...index.tables import offsets_of, owners_of, ranges
+from ..batch import Batch, Ranking
+from ..knowledge import Knowledge
+from ..reading import Reading, read
+from .candidates import merge_candidates
+from .coherence import add_coherence
+from .context import compare_contexts, split_passages
+from .features import as_matrix
+from .mentions import BY_DEFINITION, Affixes, gather_mentions
+from .network import Network, Ranker, note_first_pass, probabilities
+
+SHEET_MENTIONS = 1000  # Bounds the memory that a long text takes.
+HINT_WEIGHT = 1.0  # What a wrong kind of entity, by the recognizer's label, costs in log-odds.
+UNDEFINED_ACRONYM = 0.2  # Scales the scores of an acronym that stands for an unknown name.
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Some passages, their MENTION records, and each candidate's entity and FEATURES record."""
+
+    passages: np.ndarray
+    mentions: np.ndarray
+    offsets: np.ndarray
+    entities: np.ndarray
+    features: np.ndarray
+
+    def add_first_pass(self, knowledge: Knowledge, network: Network) -> None:
+        note_first_pass(network.logits(as_matrix(self.features)), self.offsets, self.features)
+        add_coherence(knowledge, self.passages, self.mentions, self.offsets, self.entities, self.features)
+
+
+def make_sheets(knowledge: Knowledge, reading: Reading, mentions: np.ndarray) -> Iterator[Sheet]:
+    """Sheets that cover `mentions` in order, with the features of the first network."""
+    passages = split_passages(reading, mentions)
+    cuts = np.flatnonzero(np.diff(passages["first"] // SHEET_MENTIONS)) + 1
+    for some in np.split(passages, cuts) if len(cuts) else [passages]:
+        first = some["first"][0]
+        own = mentions[first : some["last"][-1]]
+        offsets, entities, features = merge_candidates(knowledge, reading, own)
+        if first:
+            own, some = own.copy(), some.copy()
+            some["first"] -= first
+            some["last"] -= first
+            own["antecedent"] -= first
+        compare_contexts(knowledge, reading, some, own, offsets, entities, features)
+        yield Sheet(some, own, offsets, entities, features)
+
+
+class Hybrid:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge = knowledge
+        self.ranker = Ranker.read(knowledge.index.store)
+        self.default_threshold = self.ranker.threshold
+        self.affixes = Affixes.of(knowledge.index.characters)
+
+    def rank(self, batch: Batch) -> Ranking:
+        if not len(batch):
+            return Ranking(np.zeros(1, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32))
+        reading = read(batch.texts, self.knowledge.index)
+        mentions = gather_mentions(self.knowledge, batch, reading, self.affixes)
+        parts = [
+            (np.diff(sheet.offsets), sheet.entities, probabilities(self.logits(sheet, batch), sheet.offsets))
+            for sheet in make_sheets(self.knowledge, reading, mentions)
+        ]
+        counts, entities, scores = (np.concatenate(part) for part in zip(*parts, strict=True))
+        places = batch_places(mentions)
+
+        # An acronym that the text spells out means what its long form means.
+        defined = mentions["relation"][places] == BY_DEFINITION
+        longer = mentions["antecedent"][places]
+        known = defined & (counts[longer] > 0)
+        places = np.where(known, longer, places)
+        offsets, rows = ranges(offsets_of(counts)[places], counts[places])
+        scores = scores[rows]
+        if defined.any():
+            scores[(defined & ~known)[owners_of(offsets)]] *= UNDEFINED_ACRONYM
+        return Ranking(offsets, entities[rows], scores)
+
+    def logits(self, sheet: Sheet, batch: Batch) -> np.ndarray:
+        sheet.add_first_pass(self.knowledge, self.ranker.first)
+        logits = self.ranker.second.logits(as_matrix(sheet.features))
+        if batch.hints.any():
+            hints = np.append(batch.hints, 0)[sheet.mentions["given"]][owners_of(sheet.offsets)]
+            person = sheet.features["person"]
+            logits -= HINT_WEIGHT * np.where(hints > 0, 1 - person, person) * (hints != 0)
+        return logits
+
+
+def batch_places(mentions: np.ndarray) -> np.ndarray:
+    """Where each mention of the batch is among `mentions`."""
+    given = np.flatnonzero(mentions["given"] >= 0)
+    places = np.empty_like(given)
+    places[mentions["given"][given]] = given
+    return places

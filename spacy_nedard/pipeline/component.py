@@ -1,0 +1,235 @@
+"""The `nedard_linker` component: Docs in, a `Linker` in the middle, IDs on spans out."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from spacy.vocab import Vocab
+
+from ..errors import NedardError
+from ..files import landing
+from ..ids import NIL
+from ..index.index import Index
+from ..index.store import MANIFEST, Store
+from ..linking.batch import Ranking
+from ..linking.knowledge import Entity
+from ..linking.linker import Candidate, Linker
+from ..sources.entities import EntityRecord
+from .docs import DocArrays
+from .extensions import CANDIDATES, SCORE, register_extensions
+from .finders import get_finder
+from .mentions import Mentions, select_mentions
+from .settings import Settings
+
+BATCH_TOKENS = 12_000  # Enough to hide Python's overhead, and small enough for the CPU's cache.
+_CUSTOMISATION = "customisation.json"
+_opening = threading.Lock()
+
+register_extensions()  # A worker that unpickles the component never imports the factory.
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`ids` and `scores` have one item for each mention; `ranking` covers the linkable ones."""
+
+    mentions: Mentions
+    ranking: Ranking
+    ids: list[str]
+    scores: list[float]
+
+
+class NedardLinker(Pipe):
+    def __init__(
+        self,
+        vocab: Vocab,
+        name: str,
+        settings: Settings,
+        scorer: Callable[..., dict[str, Any]] | None,
+    ) -> None:
+        self.vocab, self.name, self.settings, self.scorer = vocab, name, settings, scorer
+        self.find = get_finder(settings.mentions)
+        self._linker: Linker | None = None
+
+    @property
+    def linker(self) -> Linker:
+        """Opened at first use, so that a saved pipeline never looks at the `index` setting."""
+        if self._linker is None:
+            with _opening:
+                self._linker = self._linker or self._open(self.settings.index)
+        return self._linker
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in _batches(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def predict(self, docs: Sequence[Doc]) -> Predictions:
+        linker, arrays = self.linker, DocArrays.of(docs)
+        found = self.find(arrays, linker.knowledge, self.settings)
+        mentions = select_mentions(arrays, found, self.settings)
+        ranking = linker.rank(mentions.batch)
+        ids, scores = linker.decide(ranking)
+        if not mentions.linkable.all():
+            rows = np.where(mentions.linkable, mentions.linkable.cumsum() - 1, -1).tolist()
+            ids.append(NIL)
+            scores.append(0.0)
+            ids, scores = [ids[row] for row in rows], [scores[row] for row in rows]
+        return Predictions(mentions, ranking, ids, scores)
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: Predictions) -> None:
+        mentions, key = predictions.mentions, self.settings.spans_key
+        columns = (mentions.docs, mentions.firsts, mentions.lasts, mentions.starts, mentions.ends)
+        flags = (mentions.places, mentions.writable, mentions.stays)
+        rows = zip(*(c.tolist() for c in (*columns, *flags)), predictions.ids, predictions.scores, strict=True)
+        added: dict[int, list[Span]] = {}
+        for number, first, last, start, end, place, writable, stays, kb_id, score in rows:
+            if not writable or not stays and kb_id == NIL:
+                continue
+            doc = docs[number]
+            if place < 0:
+                added.setdefault(number, []).append(Span(doc, first, last, self.settings.label, kb_id=kb_id))
+            elif key is None:
+                hashed = doc.vocab.strings.add(kb_id)
+                for token in range(first, last):
+                    doc[token].ent_kb_id = hashed
+            else:
+                span = doc.spans[key][place]
+                span.kb_id_ = kb_id
+                doc.spans[key][place] = span
+            doc.user_data["._.", SCORE, start, end] = score  # What `span._` does, ten times faster.
+        for number, doc in enumerate(docs):
+            if key is not None:
+                doc.spans.setdefault(key, []).extend(added.get(number, []))
+            elif number in added:
+                doc.set_ents(added[number], default="unmodified")
+        if self.settings.n_candidates:
+            self._set_candidates(docs, predictions)
+
+    def candidates(self, span: Span, limit: int = 10) -> list[Candidate]:
+        """The ranked candidates of any span, in the context of its Doc."""
+        bounds = (span.start_char, span.end_char)
+        predictions = self.predict([span.doc])
+        mentions = predictions.mentions
+        spans = list(zip(mentions.starts[mentions.linkable].tolist(), mentions.ends[mentions.linkable].tolist(), strict=True))
+        if bounds in spans:
+            return list(self.linker.ranked(predictions.ranking, spans.index(bounds), limit))
+        return list(self.linker.link(span.doc.text, [bounds], candidates=limit)[0].candidates)
+
+    def entity(self, entity_id: str) -> Entity | None:
+        """See `Linker.entity`, as for the methods below."""
+        return self.linker.entity(entity_id)
+
+    def similar(self, entity_id: str, limit: int = 10) -> list[Candidate]:
+        return self.linker.similar(entity_id, limit)
+
+    def add_entity(self, id: str, name: str, description: str = "", **fields: Any) -> None:
+        self.linker.add_entity(id, name, description, **fields)
+
+    def add_entities(self, table: str | Path | Iterable[EntityRecord]) -> None:
+        self.linker.add_entities(table)
+
+    def pin(self, name: str, entity_id: str) -> None:
+        self.linker.pin(name, entity_id)
+
+    def block(self, entity_id: str) -> None:
+        self.linker.block(entity_id)
+
+    def limit_types(self, types: Iterable[str] | None) -> None:
+        self.linker.limit_types(types)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Any = None,
+        index: str | Path | None = None,
+        entities: str | Path | None = None,
+    ) -> None:
+        """Take an index and a table of own entities, from `[initialize.components]` or a call."""
+        if index is not None:
+            self._linker = self._open(index, self._linker and self._linker.customisation())
+        if entities is not None:
+            self.add_entities(entities)
+
+    def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
+        if self.scorer is None:
+            return {}
+        return self.scorer(examples, **{"spans_key": self.settings.spans_key, **settings})
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self.linker.index.store.save(Path(path) / "index")
+        with landing(Path(path) / _CUSTOMISATION) as draft:
+            srsly.write_json(draft, self.linker.customisation())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "NedardLinker":
+        """Load what `to_disk` wrote, or a bare index."""
+        path = Path(path)
+        if (path / MANIFEST).is_file() or not path.is_dir():
+            self._linker = self._open(Index.open(path))
+            return self
+        index = Index.open(path / "index")
+        try:
+            saved = srsly.read_json(path / _CUSTOMISATION)
+        except ValueError as error:
+            raise NedardError(
+                f"'{path / _CUSTOMISATION}' is missing or damaged. Copy or save the pipeline again."
+            ) from error
+        self._linker = self._open(index, saved)
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps([self.linker.index.store.to_bytes(), self.linker.customisation()])
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "NedardLinker":
+        store, saved = srsly.msgpack_loads(data)
+        self._linker = self._open(Index(Store.from_bytes(store)), saved)
+        return self
+
+    def _open(self, index: Index | str | Path, saved: dict[str, Any] | None = None) -> Linker:
+        settings = self.settings
+        linker = Linker(index, settings.method, settings.threshold, settings.method_options)
+        ours, its = self.vocab.lang, linker.index.language
+        if ours and ours != its and not {ours, its} & {"xx", "mul"}:
+            raise NedardError(
+                f"The index '{linker.index.store.path or 'in this pipeline'}' is for the language "
+                f"{its!r}, and the pipeline is for {ours!r}. Use a pipeline for {its!r}, or build "
+                f"an index with `nedard build {ours}wiki` or `nedard build --language {ours}`."
+            )
+        if saved:
+            linker.customise(saved)
+        return linker
+
+    def _set_candidates(self, docs: Sequence[Doc], predictions: Predictions) -> None:
+        mentions = predictions.mentions
+        for row, i in enumerate(np.flatnonzero(mentions.linkable).tolist()):
+            if mentions.writable[i] and (mentions.stays[i] or predictions.ids[i] != NIL):
+                ranked = self.linker.ranked(predictions.ranking, row, self.settings.n_candidates)
+                span = docs[mentions.docs[i]][int(mentions.firsts[i]) : int(mentions.lasts[i])]
+                span._.set(CANDIDATES, [(candidate.entity.id, candidate.score) for candidate in ranked])
+
+
+def _batches(stream: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
+    docs, tokens = [], 0
+    for doc in stream:
+        docs.append(doc)
+        tokens += len(doc)
+        if len(docs) >= size or tokens >= BATCH_TOKENS:
+            yield docs
+            docs, tokens = [], 0
+    if docs:
+        yield docs

@@ -1,0 +1,88 @@
+"""Turns the fold's articles into texts like those that users link.
+
+A ranker trained on whole articles loses to the prior on tweets. So we cut passages of all
+lengths, shorten names, change case, and put some names where they do not belong.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+
+from ..linking.naming import PERSON
+from .corpus import Shard
+
+CHARACTERS_PER_SHORT_TEXT = 1200
+IMPOSTORS = 0.015  # Share of names replaced by an unrelated one, which makes them NIL.
+_SENTENCE = re.compile(r"\n+|(?<=[a-z]{3}[.!?]) ")
+
+
+@dataclass(frozen=True)
+class Example:
+    """A text, and (start, end, entity) for its mentions. The entity is -1 for NIL."""
+
+    text: str
+    mentions: list[tuple[int, int, int]]
+
+
+def make_examples(shard: Shard, persons: np.ndarray, random: Random) -> Iterator[Example]:
+    bounds = shard.labels["text"].searchsorted(np.arange(len(shard.texts) + 1))
+    names = [shard.texts[text][start:end] for text, start, end in shard.labels[["text", "start", "end"]].tolist()]
+    names = [name for name in names if name[:1].isupper()] or [""]
+    for text, (low, high) in zip(shard.texts, pairwise(bounds), strict=True):
+        labels = shard.labels[low:high]
+        for start, end in _cuts(text, random):
+            inside = labels[(labels["start"] >= start) & (labels["end"] <= end)]
+            mentions = [(a - start, b - start, e) for a, b, e in inside[["start", "end", "entity"]].tolist()]
+            example = _vary(Example(text[start:end], mentions), persons, names, random)
+            if example.mentions:
+                yield example
+
+
+def _cuts(text: str, random: Random) -> Iterator[tuple[int, int]]:
+    """A few passages as long as news stories, and more of a sentence or two."""
+    edges = [0, *(match.end() for match in _SENTENCE.finditer(text)), len(text)]
+    for _ in range(min(1 + len(text) // 10_000, 3)):
+        length = int(600 * 20 ** random.random())
+        start = random.choice([edge for edge in edges if edge <= max(len(text) - length, 0)])
+        yield start, next((edge for edge in edges if edge >= start + length), len(text))
+    for _ in range(min(1 + len(text) // CHARACTERS_PER_SHORT_TEXT, 16)):
+        first = random.randrange(len(edges) - 1)
+        yield edges[first], edges[min(first + random.choice([1, 1, 1, 2, 3]), len(edges) - 1)]
+
+
+def _vary(example: Example, persons: np.ndarray, strangers: list[str], random: Random) -> Example:
+    text, is_short = example.text, len(example.text) < 600
+    keeps_concepts = random.random() < 0.4
+    shortening = random.choice([0, 0, 0.7]) if is_short else 0.02
+    pieces: list[str] = []
+    mentions: list[tuple[int, int, int]] = []
+    impostors: dict[int, str] = {}
+    done = length = 0
+    for start, end, entity in example.mentions:
+        name = text[start:end]
+        if start < done or not (keeps_concepts or name[:1].isupper()):
+            continue
+        if entity not in impostors:
+            swapped = name[:1].isupper() and random.random() < IMPOSTORS
+            impostors[entity] = random.choice(strangers) if swapped else ""
+        words = name.split()
+        if impostors[entity]:
+            name, entity = impostors[entity], -1
+        elif persons[entity] >= PERSON and len(words) == 2 and random.random() < shortening:
+            name = words[0 if random.random() < 0.3 else 1]
+        if text[end : end + 2] == "'s" and random.random() < 0.3:
+            name, end = name + "'s", end + 2
+        if start - 4 >= done and text[start - 4 : start] in ("the ", "The ") and random.random() < 0.1:
+            name, start = text[start - 4 : start] + name, start - 4
+        length += start - done
+        mentions.append((length, length + len(name), entity))
+        pieces += text[done:start], name
+        done, length = end, length + len(name)
+    varied = "".join(pieces) + text[done:]
+    chance = random.random() * (1 if is_short else 6)
+    recased = varied.lower() if chance < 0.08 else varied.upper() if chance < 0.1 else varied.title() if chance < 0.14 else varied
+    return Example(recased if len(recased) == len(varied) else varied, mentions)

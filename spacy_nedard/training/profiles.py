@@ -1,0 +1,86 @@
+"""Gives each entity senses of its own, from the contexts of its mentions."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..index.index import Index
+from ..index.records import HAS_ARTICLE, IN_WIKIDATA, NEIGHBOURS, PROFILE
+from ..index.tables import offsets_of, owners_of, ranges
+from ..index.writer import array_writer
+from ..linking.profiles import PASSAGE_TERMS, Passages, make_profiles, strongest, sum_rows, tally, unit_bytes
+from ..linking.reading import NEAR_SLOTS
+from ..progress import track
+from .contexts import Contexts
+from .corpus import entity_blocks, view
+from .stages import Stage
+from .words import persons_file
+
+NEIGHBOUR_REACH = 8  # Mentions on each side.
+ARTICLE_NEIGHBOURS = 48
+_BLOCK_CONTEXTS = 50_000
+_COLUMNS = ("entity", "title", "label", "description", "context", "qid")
+
+
+def build_profiles(
+    folder: Path, entities: Stage, words: Stage, vectors: Stage, names: Stage, labels: Stage, whole: bool
+) -> None:
+    """Write the PROFILE table; unless `whole`, without what the fold's articles add."""
+    index = view(entities, words, vectors, names)
+    contexts = Contexts.read(labels, len(index), whole)
+    persons = np.load(persons_file(words.path))
+    candidates, links = index.store["candidates"], np.zeros(len(index))
+    for start in range(0, len(candidates), 1 << 22):
+        some = candidates[start : start + (1 << 22)]
+        links += np.bincount(some["entity"], some["links"], len(index))
+    with array_writer(folder / "profiles.npy", PROFILE) as append:
+        for block in track(entity_blocks(entities, *_COLUMNS), "Learning entity senses"):
+            rows = block["entity"].to_numpy()
+            cuts = np.flatnonzero(np.diff(contexts.offsets[rows] // _BLOCK_CONTEXTS)) + 1
+            for part in np.split(rows, cuts):
+                profiles = _profiles(index, contexts, block.slice(part[0] - rows[0], len(part)), part)
+                profiles["links"], profiles["person"] = links[part], persons[part]
+                append(profiles)
+
+
+def describe(block: pa.RecordBatch) -> tuple[list[str], list[str]]:
+    """The title and the describing words of each entity."""
+    titles = pc.if_else(pc.equal(block["title"], ""), block["label"], block["title"])
+    words = pc.binary_join_element_wise(block["description"], block["context"], " ")
+    return titles.to_pylist(), pc.utf8_trim_whitespace(words).to_pylist()
+
+
+def _profiles(index: Index, contexts: Contexts, block: pa.RecordBatch, rows: np.ndarray) -> np.ndarray:
+    bounds = contexts.offsets[rows[0] : rows[-1] + 2]
+    places, offsets = contexts.order[bounds[0] : bounds[-1]].astype(np.int64), bounds - bounds[0]
+    records = contexts.records.take(places)
+    terms, starts = contexts.windows(records, PASSAGE_TERMS // 2)
+    passages = Passages(terms, np.ones(len(terms), np.float32), starts[offsets])
+    profiles = make_profiles(*describe(block), index, passages)
+
+    weights = np.repeat(~records["is_article"], NEAR_SLOTS).astype(np.float32)
+    near = sum_rows(index.store["words.near"], records["near"].ravel(), weights, offsets * NEAR_SLOTS)
+    profiles["near"] = unit_bytes(near)
+    profiles["neighbours"] = _neighbours(contexts, places, records, offsets)
+    has_article = np.bincount(owners_of(offsets), records["is_article"], len(rows)) > 0
+    in_wikidata = block["qid"].is_valid().to_numpy(zero_copy_only=False)
+    profiles["traits"] |= (HAS_ARTICLE * has_article | IN_WIKIDATA * in_wikidata).astype(np.uint32)
+    return profiles
+
+
+def _neighbours(
+    contexts: Contexts, places: np.ndarray, records: np.ndarray, offsets: np.ndarray
+) -> np.ndarray:
+    """The entities that are mentioned near an entity most, for how common they are."""
+    reach = np.where(records["is_article"], ARTICLE_NEIGHBOURS, NEIGHBOUR_REACH)
+    firsts = np.maximum(places - NEIGHBOUR_REACH, 0)
+    bounds, around = ranges(firsts, np.minimum(places + reach + 1, len(contexts.records)) - firsts)
+    owners, others = owners_of(bounds), contexts.records["entity"][around]
+    wanted = (contexts.records["low"][around] == records["low"][owners]) & (others != records["entity"][owners])
+    closeness = (1 / (1 + 0.1 * np.abs(around - places[owners])))[wanted].astype(np.float32)
+    others, counts, groups = tally(others[wanted], closeness, offsets_of(wanted)[bounds[offsets]])
+    totals = contexts.totals[others]
+    scores = counts * np.log(1 + len(contexts.records) / (2 * NEIGHBOUR_REACH * totals)) * totals / (totals + 2)
+    return strongest(others, scores, groups, NEIGHBOURS, -1)

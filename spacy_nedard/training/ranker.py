@@ -1,0 +1,97 @@
+"""Trains `hybrid`'s ranker on the fold's articles, against an index that has not seen them."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from ..index.index import Index
+from ..index.tables import owners_of
+from ..linking.batch import Batch, Ranking
+from ..linking.hybrid.features import FIRST_PASS_WIDTH, NAMES, as_matrix, columns
+from ..linking.hybrid.mentions import Affixes, gather_mentions
+from ..linking.hybrid.method import make_sheets
+from ..linking.hybrid.network import Network, Ranker, probabilities
+from ..linking.reading import read
+from ..progress import track
+from .corpus import read_shards, view
+from .examples import Example, make_examples
+from .fitting import Choices, fit_network
+from .handicap import HANDICAPS, Handicapped
+from .settings import RankerSettings
+from .stages import Stage
+from .words import persons_file
+
+MIN_MENTIONS = 30_000  # With fewer, the shipped weights do better.
+GROUP_TEXTS = 150  # Share one handicap.
+
+logger = logging.getLogger("spacy_nedard")
+
+
+def train_ranker(
+    folder: Path,
+    pages: Stage,
+    words: Stage,
+    labels: Stage,
+    fold: list[Stage],
+    settings: RankerSettings,
+    seed: int,
+) -> None:
+    index, random = view(*fold), Random(seed)
+    persons = np.load(persons_file(words.path))
+    examples = [
+        example
+        for shard in read_shards(pages, labels)
+        for example in make_examples(shard.where(shard.labels["held_out"]), persons, random)
+    ]
+    random.shuffle(examples)
+    totals = np.cumsum([0, *(len(example.mentions) for example in examples)])
+    if totals[-1] < MIN_MENTIONS or not len(index.store["words.topic"]):
+        logger.info("ranker: too few links to train on, so the default weights are used")
+        Ranker.default().save(folder)
+        return
+    examples = examples[: totals.searchsorted(settings.max_mentions)]
+
+    generator = np.random.default_rng(seed)
+    used = ~np.isin(np.arange(len(NAMES)), columns(*settings.without))
+    choices = Choices.joined(list(_choices(index, examples, None, seed)))
+    first = fit_network(choices, used[:FIRST_PASS_WIDTH], settings.epochs, generator)
+    del choices
+    choices = Choices.joined(list(_choices(index, examples, first, seed)))
+    second = fit_network(choices, used, settings.epochs, generator)
+    sample = choices.take(np.arange(0, len(choices), len(choices) // 50_000 + 1))
+    Ranker(first, second, _best_threshold(sample, second)).save(folder)
+
+
+def _choices(
+    index: Index, examples: list[Example], first: Network | None, seed: int
+) -> Iterator[Choices]:
+    """The mentions that have candidates, with all features if the `first` network is there."""
+    random, affixes = Random(seed), Affixes.of(index.characters)
+    for start in track(range(0, len(examples), GROUP_TEXTS), "Preparing examples"):
+        group = examples[start : start + GROUP_TEXTS]
+        (handicap,) = random.choices(list(HANDICAPS), list(HANDICAPS.values()))
+        knowledge = Handicapped(index, handicap, random.getrandbits(30))
+        spans = [[mention[:2] for mention in example.mentions] for example in group]
+        batch = Batch.of([example.text for example in group], spans)
+        gold = np.array([mention[2] for example in group for mention in example.mentions])
+        reading = read(batch.texts, index)
+        for sheet in make_sheets(knowledge, reading, gather_mentions(knowledge, batch, reading, affixes)):
+            if first is not None:
+                sheet.add_first_pass(knowledge, first)
+            given = sheet.mentions["given"]
+            right = knowledge.original(sheet.entities) == gold[given][owners_of(sheet.offsets)]
+            every = Choices(as_matrix(sheet.features), right, sheet.offsets)
+            some = every.take(np.flatnonzero((given >= 0) & (np.diff(sheet.offsets) > 0)))
+            yield Choices(some.features.astype(np.float16), some.right, some.offsets)
+
+
+def _best_threshold(choices: Choices, network: Network) -> float:
+    """The threshold with the highest F1, where a link on a NIL mention is a wrong one."""
+    scores = probabilities(network.logits(choices.features.astype(np.float32)), choices.offsets)
+    rows, best = Ranking(choices.offsets, np.arange(len(scores)), scores).best()
+    order = np.argsort(-best)
+    f1 = np.cumsum(choices.right[rows[order]]) / (np.arange(1, len(order) + 1) + choices.right.sum())
+    return round(float(best[order][f1.argmax()]), 2)
