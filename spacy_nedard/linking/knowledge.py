@@ -144,7 +144,9 @@ def _match(
     rows = table.find(keys)
     names = np.zeros(len(keys), NAME)
     known = np.flatnonzero(rows >= 0)
-    names.view(f"V{NAME.itemsize}")[known] = table.records.take(rows[known]).view(f"V{NAME.itemsize}")
+    names.view(f"V{NAME.itemsize}")[known] = table.records.take(rows[known]).view(
+        f"V{NAME.itemsize}"
+    )
     counts = names["count"].astype(np.int64)
     offsets, positions = ranges(
         names["first"].astype(np.int64), counts if limit is None else np.minimum(counts, limit)

@@ -162,11 +162,15 @@ class Linker:
     ) -> None:
         """Add an entity, or further names for one of the index. The index is not changed."""
         names, classes = _strings(aliases), _strings(types)
-        self.add_entities([EntityRecord(id, name, description, names, context, weight, classes, url)])
+        self.add_entities(
+            [EntityRecord(id, name, description, names, context, weight, classes, url)]
+        )
 
     def add_entities(self, table: str | Path | Iterable[EntityRecord]) -> None:
         """Add all the rows of a CSV, TSV or JSONL table or, if one is bad, none."""
-        self.knowledge.own.add(read_entities(Path(table)) if isinstance(table, str | Path) else table)
+        self.knowledge.own.add(
+            read_entities(Path(table)) if isinstance(table, str | Path) else table
+        )
 
     def pin(self, name: str, entity_id: str) -> None:
         """Always link `name` to this ID, which may be NIL."""

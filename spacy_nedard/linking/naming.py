@@ -22,11 +22,8 @@ from ..index.tables import owners_of, ranges
 from .reading import Reading
 from .text import CAPITALISED, NUMBER, Texts, span_keys
 
-ARTICLES = "the der die das le la les el los las il".split()
-SUFFIXES = (
-    "inc incorporated corp corporation co company ltd limited llc plc gmbh ag sa nv group "
-    "holdings fc afc jr sr"
-).split()
+ARTICLES = ["the", "der", "die", "das", "le", "la", "les", "el", "los", "las", "il"]
+SUFFIXES = ["inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "llc", "plc", "gmbh", "ag", "sa", "nv", "group", "holdings", "fc", "afc", "jr", "sr"]
 PERSON = 0.4  # From here on, a `person` score counts as one.
 HUMAN = "Q5"
 

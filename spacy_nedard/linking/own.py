@@ -11,7 +11,16 @@ from ..index.index import Index
 from ..index.records import ALIAS, LABEL, LOWER_CASE, PROFILE
 from ..index.tables import KeyTable, read_only
 from ..sources.entities import EntityRecord
-from .naming import HUMAN, KEYED_CANDIDATE, PERSON, bare, keyed_candidates, name_table, person_scores, shorter_names
+from .naming import (
+    HUMAN,
+    KEYED_CANDIDATE,
+    PERSON,
+    bare,
+    keyed_candidates,
+    name_table,
+    person_scores,
+    shorter_names,
+)
 from .profiles import make_profiles
 from .reading import read
 from .text import EMPTY_KEY, Texts
@@ -130,7 +139,9 @@ class OwnEntities:
         pairs = pairs[pairs["key"] != EMPTY_KEY]
         whole = f"V{KEYED_CANDIDATE.itemsize}"  # NumPy copies records far faster as plain bytes.
         places = self._pairs["key"].searchsorted(pairs["key"], "right")
-        self._pairs = np.insert(self._pairs.view(whole), places, pairs.view(whole)).view(KEYED_CANDIDATE)
+        self._pairs = np.insert(self._pairs.view(whole), places, pairs.view(whole)).view(
+            KEYED_CANDIDATE
+        )
 
     def _make_layer(self, size: int) -> Layer:
         names, candidates = name_table(self._pairs)

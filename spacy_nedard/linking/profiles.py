@@ -73,13 +73,17 @@ def make_profiles(
 
     known = read_passages(descriptions, DESCRIPTION_WEIGHT, index).joined(named)
     terms, weights, offsets = known if passages is None else known.joined(passages)
-    profiles["topic"] = unit_bytes(sum_rows(index.store["words.topic"], terms["row"], weights, offsets))
+    profiles["topic"] = unit_bytes(
+        sum_rows(index.store["words.topic"], terms["row"], weights, offsets)
+    )
     if passages is not None:
         profiles["contexts"] = np.diff(passages.offsets) / PASSAGE_TERMS
     words, counts, word_offsets = tally(terms["keyword"] >> 8, weights, offsets)
     rarity = np.zeros(1 << 24, np.uint8)  # By stem. Pages that stay untouched cost nothing.
     rarity[terms["keyword"] >> 8] = terms["keyword"] & 255
-    shares = np.minimum(counts / (DESCRIPTION_WEIGHT + profiles["contexts"][owners_of(word_offsets)]), 1)
+    shares = np.minimum(
+        counts / (DESCRIPTION_WEIGHT + profiles["contexts"][owners_of(word_offsets)]), 1
+    )
     odds = np.log(shares / PASSAGE_TERMS) + rarity[words] * np.float32(SURPRISE / 255)
     odds = np.maximum(odds, 0) * counts / (counts + 1)
     packed = words << 8 | np.clip(odds * KEYWORD_SCALE, 1, 255).astype(np.int64)
@@ -167,7 +171,11 @@ def _tally(
 
 @loop
 def _strongest(
-    values: np.ndarray, scores: np.ndarray, offsets: np.ndarray, best: np.ndarray, chosen: np.ndarray
+    values: np.ndarray,
+    scores: np.ndarray,
+    offsets: np.ndarray,
+    best: np.ndarray,
+    chosen: np.ndarray,
 ) -> None:
     for group in range(len(chosen)):
         size = 0

@@ -39,7 +39,9 @@ _UNKNOWN, _COMMON = -1, -2  # In place of kinds.
 def find_names(knowledge: Knowledge, texts: Texts) -> Batch:
     """A batch of the names in `texts`, whether the index has them or not."""
     starts, ends = name_spans(knowledge, read(texts, knowledge.index))
-    return Batch(texts, starts.searchsorted(texts.offsets), starts, ends, np.zeros(len(ends), np.int8))
+    return Batch(
+        texts, starts.searchsorted(texts.offsets), starts, ends, np.zeros(len(ends), np.int8)
+    )
 
 
 def name_spans(knowledge: Knowledge, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
@@ -104,7 +106,12 @@ def _is_name(
         if opens_weakly or closes_weakly or (opening.shape | closing.shape) & NUMBER:
             return False
         proper = name.proper >= (0.8 if style == _CASELESS else 0.97)
-        return proper and attested and name.link_rate >= MIN_LINK_RATE and (first < last or name.seen >= 5)
+        return (
+            proper
+            and attested
+            and name.link_rate >= MIN_LINK_RATE
+            and (first < last or name.seen >= 5)
+        )
     if name.link_rate < MIN_LINK_RATE:
         return False
     case_is_forced = style == _HEADLINE or opening.shape & OPENS_SENTENCE > 0
@@ -113,14 +120,23 @@ def _is_name(
             return attested or not opens_weakly
         if opens_weakly:
             return False
-        return name.proper >= (0.3 if case_is_forced else 0.12) or name.link_rate >= SURE_LINK_RATE and not case_is_forced
+        return (
+            name.proper >= (0.3 if case_is_forced else 0.12)
+            or name.link_rate >= SURE_LINK_RATE
+            and not case_is_forced
+        )
     if not opening.capitals or not closing.capitals:
         if opening.shape & NUMBER or closing.shape & NUMBER:
             dated = opens_weakly and opening.length > 2 or closes_weakly and closing.length > 2
             return not dated and attested and name.link_rate >= SURE_LINK_RATE / 2
         if not opening.capitals or closes_weakly and closing.shape & SPACED:
             return not opens_weakly and name.proper >= 0.5 and name.links > 1
-        return not opens_weakly and attested and name.proper >= 0.9 and name.link_rate >= SURE_LINK_RATE
+        return (
+            not opens_weakly
+            and attested
+            and name.proper >= 0.9
+            and name.link_rate >= SURE_LINK_RATE
+        )
     if case_is_forced and words[first].capitalised < 0.3 and opening.length > 1:
         return attested and name.proper >= 0.5 and (not opens_weakly or name.links > 1)
     for inner in range(first + 1, last):
@@ -147,14 +163,25 @@ def _find_pieces(
     while first < len(tokens):
         token, word, style = tokens[first], words[first], styles[first]
         found, kinds = -1, _UNKNOWN
-        indexed = token.capitals > 0 or word.weight > 0 and (word.capitalised > 0.1 or style == _CASELESS) or token.shape & NUMBER > 0
+        indexed = (
+            token.capitals > 0
+            or word.weight > 0
+            and (word.capitalised > 0.1 or style == _CASELESS)
+            or token.shape & NUMBER > 0
+        )
         if indexed or len(own_names) or len(names) < 100_000:
             key = token.key
             for last in range(first, min(first + MAX_NAME_TOKENS, len(tokens))):
                 if last > first:
                     if not goes_on(tokens, last) or last > first + 3 and not token.capitals:
                         break
-                    key = extend_key(key, points, np.int64(tokens[last].start), np.int64(tokens[last].end), characters)
+                    key = extend_key(
+                        key,
+                        points,
+                        np.int64(tokens[last].start),
+                        np.int64(tokens[last].end),
+                        characters,
+                    )
                 for layer in range(2 if len(own_names) else 1):
                     table = own_names if layer else names
                     row = find_row(table, own_buckets if layer else buckets, key)
@@ -192,10 +219,14 @@ def _join_pieces(
     while here < len(pieces):
         first, last, kinds = pieces[here].first, pieces[here].last, pieces[here].kinds
         here += 1
-        is_initial = tokens[first].length == 1 and points[min(tokens[first].end, len(points) - 1)] == ord(".")
+        is_initial = tokens[first].length == 1 and points[
+            min(tokens[first].end, len(points) - 1)
+        ] == ord(".")
         if kinds == _COMMON or first == last and tokens[first].length == 1 and not is_initial:
             continue
-        personal = (words[first].given_name >= GIVEN_NAME or is_initial and first == last) and not tokens[first].shape & ALL_CAPITALS
+        personal = (
+            words[first].given_name >= GIVEN_NAME or is_initial and first == last
+        ) and not tokens[first].shape & ALL_CAPITALS
         while here < len(pieces) and _follows(tokens, words, last, pieces[here].first):
             piece = pieces[here]
             if not tokens[piece.first].capitals or not tokens[first].capitals:
@@ -216,7 +247,11 @@ def _join_pieces(
             here += 1
         if first < last or tokens[first].length > 1:
             end = tokens[last].end
-            dotted = first < last and tokens[last].length == 1 and points[tokens[last].start - 1] == ord(".")
+            dotted = (
+                first < last
+                and tokens[last].length == 1
+                and points[tokens[last].start - 1] == ord(".")
+            )
             if dotted and end < len(points) and points[end] == ord("."):
                 end += 1
             starts[count], ends[count] = tokens[first].start, end

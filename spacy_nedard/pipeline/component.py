@@ -95,14 +95,21 @@ class NedardLinker(Pipe):
         mentions, key = predictions.mentions, self.settings.spans_key
         columns = (mentions.docs, mentions.firsts, mentions.lasts, mentions.starts, mentions.ends)
         flags = (mentions.places, mentions.writable, mentions.stays)
-        rows = zip(*(c.tolist() for c in (*columns, *flags)), predictions.ids, predictions.scores, strict=True)
+        rows = zip(
+            *(c.tolist() for c in (*columns, *flags)),
+            predictions.ids,
+            predictions.scores,
+            strict=True,
+        )
         added: dict[int, list[Span]] = {}
         for number, first, last, start, end, place, writable, stays, kb_id, score in rows:
             if not writable or not stays and kb_id == NIL:
                 continue
             doc = docs[number]
             if place < 0:
-                added.setdefault(number, []).append(Span(doc, first, last, self.settings.label, kb_id=kb_id))
+                added.setdefault(number, []).append(
+                    Span(doc, first, last, self.settings.label, kb_id=kb_id)
+                )
             elif key is None:
                 hashed = doc.vocab.strings.add(kb_id)
                 for token in range(first, last):
@@ -125,7 +132,13 @@ class NedardLinker(Pipe):
         bounds = (span.start_char, span.end_char)
         predictions = self.predict([span.doc])
         mentions = predictions.mentions
-        spans = list(zip(mentions.starts[mentions.linkable].tolist(), mentions.ends[mentions.linkable].tolist(), strict=True))
+        spans = list(
+            zip(
+                mentions.starts[mentions.linkable].tolist(),
+                mentions.ends[mentions.linkable].tolist(),
+                strict=True,
+            )
+        )
         if bounds in spans:
             return list(self.linker.ranked(predictions.ranking, spans.index(bounds), limit))
         return list(self.linker.link(span.doc.text, [bounds], candidates=limit)[0].candidates)
@@ -193,7 +206,9 @@ class NedardLinker(Pipe):
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps([self.linker.index.store.to_bytes(), self.linker.customisation()])
+        return srsly.msgpack_dumps(
+            [self.linker.index.store.to_bytes(), self.linker.customisation()]
+        )
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "NedardLinker":
         store, saved = srsly.msgpack_loads(data)
@@ -220,7 +235,9 @@ class NedardLinker(Pipe):
             if mentions.writable[i] and (mentions.stays[i] or predictions.ids[i] != NIL):
                 ranked = self.linker.ranked(predictions.ranking, row, self.settings.n_candidates)
                 span = docs[mentions.docs[i]][int(mentions.firsts[i]) : int(mentions.lasts[i])]
-                span._.set(CANDIDATES, [(candidate.entity.id, candidate.score) for candidate in ranked])
+                span._.set(
+                    CANDIDATES, [(candidate.entity.id, candidate.score) for candidate in ranked]
+                )
 
 
 def _batches(stream: Iterable[Doc], size: int) -> Iterator[list[Doc]]:

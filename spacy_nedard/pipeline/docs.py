@@ -38,7 +38,9 @@ class DocArrays:
     @classmethod
     def of(cls, docs: Sequence[Doc]) -> "DocArrays":
         """`Doc.text` is slow, so the texts are put together from each distinct word's string."""
-        columns = np.concatenate([doc.to_array([ORTH, SPACY, ENT_IOB, ENT_TYPE, ENT_KB_ID]) for doc in docs])
+        columns = np.concatenate(
+            [doc.to_array([ORTH, SPACY, ENT_IOB, ENT_TYPE, ENT_KB_ID]) for doc in docs]
+        )
         offsets = offsets_of(np.fromiter(map(len, docs), np.int64, len(docs)))
         kinds, firsts = np.empty((2, len(columns)), np.int64)
         slots = np.full(2 << len(columns).bit_length(), -1, np.int32)
@@ -53,7 +55,9 @@ class DocArrays:
         points = np.full(places[-1], ord(" "), np.int32)
         _spell_out(words.points, words.offsets, kinds, places, points)
         starts = places[:-1]
-        return cls(docs, offsets, Texts(points, places[offsets]), starts, starts + lengths, columns[:, 2:])
+        return cls(
+            docs, offsets, Texts(points, places[offsets]), starts, starts + lengths, columns[:, 2:]
+        )
 
     def column(self, attribute: int) -> np.ndarray:
         return np.concatenate([doc.to_array([attribute]).ravel() for doc in self.docs])
@@ -78,7 +82,9 @@ class DocArrays:
 
 
 @loop
-def _number_words(columns: np.ndarray, slots: np.ndarray, kinds: np.ndarray, firsts: np.ndarray) -> int:
+def _number_words(
+    columns: np.ndarray, slots: np.ndarray, kinds: np.ndarray, firsts: np.ndarray
+) -> int:
     """Number the distinct words in order of appearance, and note where each first stands."""
     count, mask = 0, len(slots) - 1
     for token in range(len(columns)):
@@ -94,7 +100,11 @@ def _number_words(columns: np.ndarray, slots: np.ndarray, kinds: np.ndarray, fir
 
 @loop
 def _spell_out(
-    letters: np.ndarray, offsets: np.ndarray, kinds: np.ndarray, places: np.ndarray, points: np.ndarray
+    letters: np.ndarray,
+    offsets: np.ndarray,
+    kinds: np.ndarray,
+    places: np.ndarray,
+    points: np.ndarray,
 ) -> None:
     for token in range(len(kinds)):
         start = offsets[kinds[token]]

@@ -52,7 +52,10 @@ def find_nothing(arrays: DocArrays, knowledge: Knowledge, settings: Settings) ->
 def find_by_lookup(arrays: DocArrays, knowledge: Knowledge, settings: Settings) -> Found:
     """The recognizer's names that fall on the Doc's tokens, give or take a dot or an @."""
     names = find_names(knowledge, arrays.texts)
-    firsts, lasts = arrays.ends.searchsorted(names.starts, "right"), arrays.starts.searchsorted(names.ends)
+    firsts, lasts = (
+        arrays.ends.searchsorted(names.starts, "right"),
+        arrays.starts.searchsorted(names.ends),
+    )
     aligned = np.ones(len(names), bool)
     for edges, wanted, inward, signs in (
         (arrays.starts[firsts], names.starts, 0, "@#"),
@@ -78,7 +81,9 @@ def find_proper_nouns(arrays: DocArrays, knowledge: Knowledge, settings: Setting
 
 @mention_finders.register("spacy_nedard.auto.v1")
 def find_by_tags_or_lookup(arrays: DocArrays, knowledge: Knowledge, settings: Settings) -> Found:
-    if not any(len(doc) and (doc.has_annotation(TAG) or doc.has_annotation(POS)) for doc in arrays.docs):
+    if not any(
+        len(doc) and (doc.has_annotation(TAG) or doc.has_annotation(POS)) for doc in arrays.docs
+    ):
         return find_by_lookup(arrays, knowledge, settings)
     runs, tagged = _proper_noun_runs(arrays, settings)
     if tagged.all():
@@ -102,7 +107,12 @@ def _proper_noun_runs(arrays: DocArrays, settings: Settings) -> tuple[Found, np.
     proper = np.where(by_tag[owners], has_tag(settings.proper_tags), parts == PROPN)
     continues = np.zeros(len(proper) + 1, bool)
     continues[1:-1] = proper[1:] & proper[:-1] & (owners[1:] == owners[:-1])
-    firsts, lasts = np.flatnonzero(proper & ~continues[:-1]), np.flatnonzero(proper & ~continues[1:]) + 1
+    firsts, lasts = (
+        np.flatnonzero(proper & ~continues[:-1]),
+        np.flatnonzero(proper & ~continues[1:]) + 1,
+    )
     is_english = np.array([doc.lang_ == "en" for doc in arrays.docs])
-    tagged = by_tag | in_doc(parts > 0) | in_doc(tags > 0) & is_english | (np.diff(arrays.offsets) == 0)
+    tagged = (
+        by_tag | in_doc(parts > 0) | in_doc(tags > 0) & is_english | (np.diff(arrays.offsets) == 0)
+    )
     return Found(firsts, lasts, np.ones(len(firsts), bool)), tagged

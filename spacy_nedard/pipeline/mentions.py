@@ -41,7 +41,9 @@ def select_mentions(arrays: DocArrays, found: Found, settings: Settings) -> Ment
         docs = arrays.offsets.searchsorted(own.firsts, "right") - 1
         usable = own.labels > 0
     else:
-        docs = np.repeat(np.arange(count), [len(doc.spans.get(settings.spans_key, ())) for doc in arrays.docs])
+        docs = np.repeat(
+            np.arange(count), [len(doc.spans.get(settings.spans_key, ())) for doc in arrays.docs]
+        )
         usable = own.firsts < own.lasts
     meanings = _label_meanings(settings.labels_discard)
     hints = np.array([meanings.get(label, UNLABELLED) for label in own.labels.tolist()], np.int64)
@@ -49,16 +51,28 @@ def select_mentions(arrays: DocArrays, found: Found, settings: Settings) -> Ment
     places = np.arange(len(docs)) - docs.searchsorted(docs)
     columns = np.array([docs, own.firsts, own.lasts, places, writable, usable, hints])[:, usable]
     if len(found.firsts):
-        edges = np.bincount(own.firsts, None, len(arrays.starts) + 1) - np.bincount(own.lasts, None, len(arrays.starts) + 1)
+        edges = np.bincount(own.firsts, None, len(arrays.starts) + 1) - np.bincount(
+            own.lasts, None, len(arrays.starts) + 1
+        )
         taken = offsets_of(edges.cumsum() > 0)
         found = found.where(taken[found.firsts] == taken[found.lasts])
-        docs, ones = arrays.offsets.searchsorted(found.firsts, "right") - 1, np.ones(len(found.firsts), np.int64)
-        columns = np.hstack([columns, [docs, found.firsts, found.lasts, -ones, ones, found.stays, UNLABELLED * ones]])
+        docs, ones = (
+            arrays.offsets.searchsorted(found.firsts, "right") - 1,
+            np.ones(len(found.firsts), np.int64),
+        )
+        columns = np.hstack(
+            [
+                columns,
+                [docs, found.firsts, found.lasts, -ones, ones, found.stays, UNLABELLED * ones],
+            ]
+        )
         columns = columns[:, np.argsort(columns[0], kind="stable")]
     docs, firsts, lasts, places, writable, stays, hints = columns
     starts, ends, linkable = arrays.starts[firsts], arrays.ends[lasts - 1], hints != _DISCARDED
     offsets = docs[linkable].searchsorted(np.arange(count + 1))
-    batch = Batch(arrays.texts, offsets, starts[linkable], ends[linkable], hints[linkable].astype(np.int8))
+    batch = Batch(
+        arrays.texts, offsets, starts[linkable], ends[linkable], hints[linkable].astype(np.int8)
+    )
     tokens, characters = arrays.offsets[docs], arrays.texts.offsets[docs]
     return Mentions(
         docs, firsts - tokens, lasts - tokens, starts - characters, ends - characters,

@@ -25,12 +25,16 @@ def score_links(
     score, judged = PRFScore(), False
     for example in examples:
         gold = _links(example.reference, spans_key)
-        if not any(entity_id for *_, entity_id in gold) and (gold or not example.reference.has_annotation("ENT_IOB")):
+        if not any(entity_id for *_, entity_id in gold) and (
+            gold or not example.reference.has_annotation("ENT_IOB")
+        ):
             continue
         judged = True
         unjudged = {(start, end) for start, end, entity_id in gold if not entity_id}
         found = {link for link in _links(example.predicted, spans_key) if link[:2] not in unjudged}
-        score.score_set(*({link for link in links if link[2] not in ("", NIL)} for links in (found, gold)))
+        score.score_set(
+            *({link for link in links if link[2] not in ("", NIL)} for links in (found, gold))
+        )
     values = score.precision, score.recall, score.fscore, score.fscore
     keys = "nel_micro_p", "nel_micro_r", "nel_micro_f", "nel_score"
     return {key: value if judged else None for key, value in zip(keys, values, strict=True)}

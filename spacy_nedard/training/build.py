@@ -81,7 +81,10 @@ def build_index(
     site = read_shared_site(inputs.wikipedia) if inputs.wikipedia else None
     language = spacy_language(site.language if site else settings.index.language)
     # One BLAS thread keeps sums in one order, and so the build repeatable.
-    with _workspace(work or output.with_name(f"{output.name}.work")) as workspace, threadpool_limits(1):
+    with (
+        _workspace(work or output.with_name(f"{output.name}.work")) as workspace,
+        threadpool_limits(1),
+    ):
         sources = _parse(workspace, inputs, site or Site(), settings, budget, scheduler)
         stages = _train(workspace, sources, language, settings, budget)
         with landing(output) as draft:
@@ -150,12 +153,26 @@ def _parse(
         return workspace.stage(name, lambda folder, files: files and read(folder, files), source)
 
     stage = workspace.stage
-    supplied = stage("tables", read_supplied, list(inputs.entities), inputs.contexts, inputs.candidates)
-    properties = optional("page-props", lambda folder, file: parse.parse_page_props(file, folder / "rows.parquet"), inputs.page_props)
-    page_table = optional("page-table", lambda folder, file: parse.parse_page_table(file, folder / "rows.parquet"), inputs.page)
+    supplied = stage(
+        "tables", read_supplied, list(inputs.entities), inputs.contexts, inputs.candidates
+    )
+    properties = optional(
+        "page-props",
+        lambda folder, file: parse.parse_page_props(file, folder / "rows.parquet"),
+        inputs.page_props,
+    )
+    page_table = optional(
+        "page-table",
+        lambda folder, file: parse.parse_page_table(file, folder / "rows.parquet"),
+        inputs.page,
+    )
     is_small = sum(path.stat().st_size for _, path in inputs.files()) < 5_000_000
     with open_pool(1 if is_small else budget.workers, scheduler) as pool:
-        pages = optional("wikipedia", lambda folder, files: parse.parse_wikipedia(files, folder, pool), inputs.wikipedia)
+        pages = optional(
+            "wikipedia",
+            lambda folder, files: parse.parse_wikipedia(files, folder, pool),
+            inputs.wikipedia,
+        )
         items = optional(
             "wikidata",
             lambda folder, source: parse.parse_wikidata(source[0], folder / "items", site, pool),
@@ -164,7 +181,14 @@ def _parse(
     if inputs.hold_out or inputs.exclude:
         pages = stage("hold-out", leave_out, pages, inputs.hold_out, list(inputs.exclude))
     return Sources(
-        pages, items, properties, page_table, supplied, site.dbname, inputs.partial, settings.index.qids_only
+        pages,
+        items,
+        properties,
+        page_table,
+        supplied,
+        site.dbname,
+        inputs.partial,
+        settings.index.qids_only,
     )
 
 
@@ -172,12 +196,25 @@ def _train(
     workspace: Workspace, sources: Sources, language: str, settings: Settings, budget: Budget
 ) -> list[Stage]:
     """Run the stages, and return those whose arrays make up the index."""
-    stage, pages, options, seed = workspace.stage, sources.pages, settings.index, settings.index.seed
+    stage, pages, options, seed = (
+        workspace.stage,
+        sources.pages,
+        settings.index,
+        settings.index.seed,
+    )
     entities = stage("entities", resolve_entities, sources, options.fold_articles, budget=budget)
     senses = _start(
         lambda: build_senses(workspace, settings.thesis, pages, stop_words(language), seed), budget
     )
-    words = stage("words", build_vocabulary, pages, entities, common_words(language), options.vocabulary, budget=budget)
+    words = stage(
+        "words",
+        build_vocabulary,
+        pages,
+        entities,
+        common_words(language),
+        options.vocabulary,
+        budget=budget,
+    )
     forms = stage("forms", gather_forms, pages, entities, words)
     linked_names = stage("linked-names", build_names, [forms], None, True, budget=budget)
     uses = stage("uses", count_uses, pages, linked_names)
@@ -187,13 +224,23 @@ def _train(
 
     def tables(prefix: str, whole: bool) -> list[Stage]:
         names = stage(f"{prefix}names", build_names, [forms, labels], uses, whole, budget=budget)
-        profiles = stage(f"{prefix}profiles", build_profiles, entities, words, vectors, names, labels, whole)
+        profiles = stage(
+            f"{prefix}profiles", build_profiles, entities, words, vectors, names, labels, whole
+        )
         return [entities, words, vectors, names, profiles]
 
     fold, final = tables("fold-", False), tables("", True)
     ranker = stage("ranker", train_ranker, pages, words, labels, fold, settings.ranker, seed)
     models = build_models(
-        workspace, settings.thesis, senses.result(), entities, pages, labels, fold, seed, budget.memory
+        workspace,
+        settings.thesis,
+        senses.result(),
+        entities,
+        pages,
+        labels,
+        fold,
+        seed,
+        budget.memory,
     )
     return [*final, ranker, *models]
 

@@ -37,7 +37,9 @@ class Contexts:
         _sort_by_entity(records, whole, totals, offsets, np.zeros(entity_count, np.int64), order)
         return cls(terms, records, order, offsets, totals)
 
-    def windows(self, records: np.ndarray, reach: int | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def windows(
+        self, records: np.ndarray, reach: int | np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Up to `reach` terms on each side of each mention, and where each window begins."""
         before = np.minimum(records["before"], reach)
         after = np.minimum(records["after"], np.where(records["is_article"], ARTICLE_TERMS, reach))

@@ -68,7 +68,9 @@ def read_links(entities: Stage, file: Path) -> np.ndarray:
     return links
 
 
-def entity_blocks(entities: Stage, *columns: str, rows: int = BLOCK_ROWS) -> Iterator[pa.RecordBatch]:
+def entity_blocks(
+    entities: Stage, *columns: str, rows: int = BLOCK_ROWS
+) -> Iterator[pa.RecordBatch]:
     """Some columns of the entities, in the order of the index."""
     with pq.ParquetFile(entities.path / "entities.parquet") as file:
         yield from file.iter_batches(rows, columns=list(columns))

@@ -40,7 +40,9 @@ def open_database(folder: Path, budget: Budget) -> Iterator[Database]:
             with duckdb.connect(config={**settings}) as database:
                 database.execute("SET enable_progress_bar = false")
                 # The same hash as `index.string_key`.
-                database.execute("CREATE MACRO string_key(text) AS ('0x' || md5(text)[:15])::BIGINT")
+                database.execute(
+                    "CREATE MACRO string_key(text) AS ('0x' || md5(text)[:15])::BIGINT"
+                )
                 yield database
         except duckdb.OutOfMemoryException as error:
             raise NedardError(

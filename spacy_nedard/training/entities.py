@@ -57,7 +57,12 @@ def resolve_entities(folder: Path, sources: Sources, fold_articles: int, *, budg
 def _add_pages(database: Database, files: list[Path]) -> None:
     """The view `pages`, where each page also has its shard and its row there."""
     if files:
-        pages = database.read_parquet([str(file) for file in files], filename=True, file_row_number=True, hive_partitioning=False)
+        pages = database.read_parquet(
+            [str(file) for file in files],
+            filename=True,
+            file_row_number=True,
+            hive_partitioning=False,
+        )
         shard, row = "regexp_extract(filename, '([0-9]+).parquet$', 1)::INTEGER", "file_row_number"
     else:
         pages, shard, row = database.from_arrow(PAGES.empty_table()), "0", "0"
@@ -261,7 +266,8 @@ def _save_evidence(database: Database, folder: Path) -> None:
 def _save_index_tables(database: Database, folder: Path) -> None:
     with ExitStack() as stack:
         appends = [
-            stack.enter_context(strings_writer(folder, f"entities.{name}")) for name in ENTITY_FIELDS
+            stack.enter_context(strings_writer(folder, f"entities.{name}"))
+            for name in ENTITY_FIELDS
         ]
         query = f"SELECT {', '.join(ENTITY_FIELDS)} FROM entities ORDER BY entity"
         for block in blocks(database, query):

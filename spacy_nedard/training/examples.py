@@ -30,13 +30,18 @@ class Example:
 
 def make_examples(shard: Shard, persons: np.ndarray, random: Random) -> Iterator[Example]:
     bounds = shard.labels["text"].searchsorted(np.arange(len(shard.texts) + 1))
-    names = [shard.texts[text][start:end] for text, start, end in shard.labels[["text", "start", "end"]].tolist()]
+    names = [
+        shard.texts[text][start:end]
+        for text, start, end in shard.labels[["text", "start", "end"]].tolist()
+    ]
     names = [name for name in names if name[:1].isupper()] or [""]
     for text, (low, high) in zip(shard.texts, pairwise(bounds), strict=True):
         labels = shard.labels[low:high]
         for start, end in _cuts(text, random):
             inside = labels[(labels["start"] >= start) & (labels["end"] <= end)]
-            mentions = [(a - start, b - start, e) for a, b, e in inside[["start", "end", "entity"]].tolist()]
+            mentions = [
+                (a - start, b - start, e) for a, b, e in inside[["start", "end", "entity"]].tolist()
+            ]
             example = _vary(Example(text[start:end], mentions), persons, names, random)
             if example.mentions:
                 yield example
@@ -76,7 +81,11 @@ def _vary(example: Example, persons: np.ndarray, strangers: list[str], random: R
             name = words[0 if random.random() < 0.3 else 1]
         if text[end : end + 2] == "'s" and random.random() < 0.3:
             name, end = name + "'s", end + 2
-        if start - 4 >= done and text[start - 4 : start] in ("the ", "The ") and random.random() < 0.1:
+        if (
+            start - 4 >= done
+            and text[start - 4 : start] in ("the ", "The ")
+            and random.random() < 0.1
+        ):
             name, start = text[start - 4 : start] + name, start - 4
         length += start - done
         mentions.append((length, length + len(name), entity))
@@ -84,5 +93,13 @@ def _vary(example: Example, persons: np.ndarray, strangers: list[str], random: R
         done, length = end, length + len(name)
     varied = "".join(pieces) + text[done:]
     chance = random.random() * (1 if is_short else 6)
-    recased = varied.lower() if chance < 0.08 else varied.upper() if chance < 0.1 else varied.title() if chance < 0.14 else varied
+    recased = (
+        varied.lower()
+        if chance < 0.08
+        else varied.upper()
+        if chance < 0.1
+        else varied.title()
+        if chance < 0.14
+        else varied
+    )
     return Example(recased if len(recased) == len(varied) else varied, mentions)

@@ -47,7 +47,9 @@ def fit_network(
     sample = choices.features[:: len(choices.features) // 100_000 + 1, :width].astype(np.float32)
     centre, scale = sample.mean(0), used / np.maximum(sample.std(0), np.float32(0.2))
     layers = [
-        np.vstack([random.normal(0, inputs**-0.5, (inputs, outputs)), np.zeros(outputs)]).astype(np.float32)
+        np.vstack([random.normal(0, inputs**-0.5, (inputs, outputs)), np.zeros(outputs)]).astype(
+            np.float32
+        )
         for inputs, outputs in pairwise([width, HIDDEN, TOP, 1])
     ]
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
@@ -57,7 +59,9 @@ def fit_network(
         some = choices.take(order[step * STEP_MENTIONS :][:STEP_MENTIONS])
         inputs = (some.features[:, :width].astype(np.float32) - centre) * scale
         rate = RATE * min((step + 1) / 100, 1 - step / steps)
-        for layer, slope, mean, square in zip(layers, slopes(layers, inputs, some), means, squares, strict=True):
+        for layer, slope, mean, square in zip(
+            layers, slopes(layers, inputs, some), means, squares, strict=True
+        ):
             mean += 0.1 * (slope - mean)
             square += 0.01 * (slope * slope - square)
             layer -= rate * (mean / (np.sqrt(square) + 1e-6) + DECAY * layer)

@@ -46,7 +46,9 @@ class Handicapped(Knowledge):
     def original(self, entities: np.ndarray) -> np.ndarray:
         """The rows in the index."""
         size = len(self.index)
-        return np.where(entities < size, entities, np.array([*self._rows, 0])[np.maximum(entities - size, 0)])
+        return np.where(
+            entities < size, entities, np.array([*self._rows, 0])[np.maximum(entities - size, 0)]
+        )
 
     def profiles(self) -> tuple[np.ndarray, np.ndarray]:
         return self.index.store["profiles"], self._described
@@ -62,7 +64,9 @@ class Handicapped(Knowledge):
         famous = entities < _FAMOUS * len(self.index)
         kept = self._draw(entities, 1) >= handicap.hidden * np.where(famous, 0.25, 1)
         if handicap.table:
-            kept &= described & ((candidates["kinds"] & _TABLE_KINDS > 0) | (candidates["links"] > 5))
+            kept &= described & (
+                (candidates["kinds"] & _TABLE_KINDS > 0) | (candidates["links"] > 5)
+            )
             names["seen"] = 0
         candidates, described = candidates[kept], described[kept]
         unlinked = described & (self._draw(candidates["entity"], 2) < handicap.unlinked)
@@ -76,9 +80,13 @@ class Handicapped(Knowledge):
 
     def _as_listed(self, candidates: np.ndarray) -> np.ndarray:
         """The candidates as a row of a table would give them."""
-        new = np.array([e for e in np.unique(candidates["entity"]).tolist() if e not in self._rows], int)
+        new = np.array(
+            [e for e in np.unique(candidates["entity"]).tolist() if e not in self._rows], int
+        )
         self._rows.update({entity: row for row, entity in enumerate(new.tolist(), len(self._rows))})
-        labels, descriptions = (self.index.fields[name].take(new) for name in ("label", "description"))
+        labels, descriptions = (
+            self.index.fields[name].take(new) for name in ("label", "description")
+        )
         profiles = make_profiles(labels, descriptions, self.index)
         full = self.index.store["profiles"].take(new)
         profiles["person"], profiles["links"] = full["person"], full["links"]
@@ -87,13 +95,19 @@ class Handicapped(Knowledge):
         stated = (kinds & STATED > 0) | (candidates["links"] > 5)
         if not self.handicap.weighted:
             share = candidates["capitalised"] / np.maximum(candidates["links"], 1e-6)
-            candidates["capitalised"] = DEFAULT_WEIGHT * stated * np.where(candidates["links"] > 0, share > 0.5, 1)
+            candidates["capitalised"] = (
+                DEFAULT_WEIGHT * stated * np.where(candidates["links"] > 0, share > 0.5, 1)
+            )
             candidates["links"], profiles["links"] = DEFAULT_WEIGHT * stated, DEFAULT_WEIGHT
         if self.handicap.table:
             profiles["topic"] = 0
         is_label = kinds & (records.TITLE | LABEL | records.BARE_TITLE) > 0
-        candidates["kinds"] = kinds & (_TABLE_KINDS & ~STATED) | np.where(is_label, LABEL, records.ALIAS * stated)
+        candidates["kinds"] = kinds & (_TABLE_KINDS & ~STATED) | np.where(
+            is_label, LABEL, records.ALIAS * stated
+        )
         candidates["repeats"] = 0
-        candidates["entity"] = [len(self.index) + self._rows[e] for e in candidates["entity"].tolist()]
+        candidates["entity"] = [
+            len(self.index) + self._rows[e] for e in candidates["entity"].tolist()
+        ]
         self._described = read_only(np.concatenate([self._described, profiles]))
         return candidates

@@ -29,7 +29,9 @@ def leave_out(folder: Path, pages: Stage, one_in: int, dumps: list[Path]) -> Non
             else row
             for row in table.to_pylist()
         ]
-        pq.write_table(pa.Table.from_pylist(rows, table.schema), folder / file.name, compression="zstd")
+        pq.write_table(
+            pa.Table.from_pylist(rows, table.schema), folder / file.name, compression="zstd"
+        )
 
 
 def _empty(schema: pa.Schema) -> dict[str, object]:

@@ -79,7 +79,9 @@ def label_articles(folder: Path, pages: Stage, entities: Stage, words: Stage, na
 
 def read_contexts(labels: Stage) -> tuple[np.ndarray, np.ndarray]:
     """All TERM records, and all CONTEXT records in the order of the articles."""
-    terms, contexts = (np.load(labels.path / "shards" / f"{name}.npy", "r") for name in ("terms", "contexts"))
+    terms, contexts = (
+        np.load(labels.path / "shards" / f"{name}.npy", "r") for name in ("terms", "contexts")
+    )
     return np.asarray(terms), np.asarray(contexts)
 
 
@@ -107,7 +109,9 @@ def _weak_labels(
     present = links["text"].astype(np.int64) << 32 | links["entity"]
     common = candidates["links"] >= np.maximum(MIN_SHARE * names["links"][owners], 1)
     is_subject = np.isin(pairs, present[~links["linked"]])
-    is_subject &= common | (candidates["kinds"] & STATED > 0) | (persons[candidates["entity"]] >= PERSON)
+    is_subject &= (
+        common | (candidates["kinds"] & STATED > 0) | (persons[candidates["entity"]] >= PERSON)
+    )
     for fitting in (common & np.isin(pairs, present), is_subject):
         repeats[owners[fitting][::-1]] = candidates["entity"][fitting][::-1]
     entities = np.where(is_link, entities, repeats)
@@ -166,4 +170,6 @@ def _describe_neighbours(
 ) -> None:
     for i in range(len(contexts)):
         for slot in range(NEAR_SLOTS):
-            contexts[i].near[slot] = near_feature(tokens, words, firsts[i], lasts[i], lows[i], highs[i], slot)
+            contexts[i].near[slot] = near_feature(
+                tokens, words, firsts[i], lasts[i], lows[i], highs[i], slot
+            )

@@ -13,7 +13,14 @@ from ..index.records import CANDIDATE, LOWER_CASE, NAME, REDIRECT, STATED
 from ..index.tables import KeyTable, find_row
 from ..index.writer import array_writer
 from ..linking.batch import Batch
-from ..linking.naming import KEYED_CANDIDATE, PERSON, keyed_candidates, keyed_spans, name_table, shorter_names
+from ..linking.naming import (
+    KEYED_CANDIDATE,
+    PERSON,
+    keyed_candidates,
+    keyed_spans,
+    name_table,
+    shorter_names,
+)
 from ..linking.recognizer import MAX_NAME_TOKENS, goes_on
 from ..linking.text import EMPTY_KEY, OPENS_SENTENCE, Texts, extend_key, tokenize
 from ..progress import track
@@ -45,7 +52,11 @@ def gather_forms(folder: Path, pages: Stage, entities: Stage, words: Stage) -> N
 def label_forms(batch: Batch, labels: np.ndarray) -> pa.Table:
     """The rows that links, or weak labels, add to the forms."""
     forms = keyed_spans(batch.texts.points, batch.starts, batch.ends, character_table())
-    forms["entity"], forms["links"], forms["repeats"] = labels["entity"], labels["linked"], ~labels["linked"]
+    forms["entity"], forms["links"], forms["repeats"] = (
+        labels["entity"],
+        labels["linked"],
+        ~labels["linked"],
+    )
     forms["capitalised"] *= forms["links"]
     return to_table(forms, held_out=labels["held_out"])
 
@@ -63,9 +74,13 @@ def _shorter_forms(entities: Stage, persons: np.ndarray) -> Iterator[pa.Table]:
     for block in entity_blocks(entities, "entity", "title", "label", "links", "held_out"):
         rows = [
             (name, entity, kinds, 0.0, held_out)
-            for entity, title, label, links, held_out in zip(*block.to_pydict().values(), strict=True)
+            for entity, title, label, links, held_out in zip(
+                *block.to_pydict().values(), strict=True
+            )
             for full in ({title or label} if title.startswith(label) else {title or label, label})
-            for name, kinds in shorter_names(full, persons[entity] >= PERSON, links >= PROMINENT_LINKS)
+            for name, kinds in shorter_names(
+                full, persons[entity] >= PERSON, links >= PROMINENT_LINKS
+            )
         ]
         if rows:
             yield _forms(*map(list, zip(*rows, strict=True)))
@@ -128,7 +143,9 @@ def build_names(
     np.save(folder / "names.buckets.npy", KeyTable.of(np.load(folder / "names.npy", "r")).buckets)
 
 
-_PAIR = np.dtype([*KEYED_CANDIDATE.descr, ("times_seen", np.float32), ("times_capitalised", np.float32)])
+_PAIR = np.dtype(
+    [*KEYED_CANDIDATE.descr, ("times_seen", np.float32), ("times_capitalised", np.float32)]
+)
 
 
 def _whole_names(sorted_blocks: Iterator[pa.RecordBatch]) -> Iterator[np.ndarray]:
@@ -169,11 +186,19 @@ def _count_uses(
         if token.shape & OPENS_SENTENCE:
             continue
         key = token.key
-        for last in range(first, min(first + (MAX_NAME_TOKENS if token.capitals else 4), len(tokens))):
+        for last in range(
+            first, min(first + (MAX_NAME_TOKENS if token.capitals else 4), len(tokens))
+        ):
             if last > first:
                 if not goes_on(tokens, last):
                     break
-                key = extend_key(key, points, np.int64(tokens[last].start), np.int64(tokens[last].end), characters)
+                key = extend_key(
+                    key,
+                    points,
+                    np.int64(tokens[last].start),
+                    np.int64(tokens[last].end),
+                    characters,
+                )
             row = find_row(names, buckets, key)
             if row >= 0:
                 counts[0, row] += 1

@@ -10,7 +10,15 @@ from ..index.index import Index
 from ..index.records import HAS_ARTICLE, IN_WIKIDATA, NEIGHBOURS, PROFILE
 from ..index.tables import offsets_of, owners_of, ranges
 from ..index.writer import array_writer
-from ..linking.profiles import PASSAGE_TERMS, Passages, make_profiles, strongest, sum_rows, tally, unit_bytes
+from ..linking.profiles import (
+    PASSAGE_TERMS,
+    Passages,
+    make_profiles,
+    strongest,
+    sum_rows,
+    tally,
+    unit_bytes,
+)
 from ..linking.reading import NEAR_SLOTS
 from ..progress import track
 from .contexts import Contexts
@@ -25,7 +33,13 @@ _COLUMNS = ("entity", "title", "label", "description", "context", "qid")
 
 
 def build_profiles(
-    folder: Path, entities: Stage, words: Stage, vectors: Stage, names: Stage, labels: Stage, whole: bool
+    folder: Path,
+    entities: Stage,
+    words: Stage,
+    vectors: Stage,
+    names: Stage,
+    labels: Stage,
+    whole: bool,
 ) -> None:
     """Write the PROFILE table; unless `whole`, without what the fold's articles add."""
     index = view(entities, words, vectors, names)
@@ -40,7 +54,9 @@ def build_profiles(
             rows = block["entity"].to_numpy()
             cuts = np.flatnonzero(np.diff(contexts.offsets[rows] // _BLOCK_CONTEXTS)) + 1
             for part in np.split(rows, cuts):
-                profiles = _profiles(index, contexts, block.slice(part[0] - rows[0], len(part)), part)
+                profiles = _profiles(
+                    index, contexts, block.slice(part[0] - rows[0], len(part)), part
+                )
                 profiles["links"], profiles["person"] = links[part], persons[part]
                 append(profiles)
 
@@ -52,7 +68,9 @@ def describe(block: pa.RecordBatch) -> tuple[list[str], list[str]]:
     return titles.to_pylist(), pc.utf8_trim_whitespace(words).to_pylist()
 
 
-def _profiles(index: Index, contexts: Contexts, block: pa.RecordBatch, rows: np.ndarray) -> np.ndarray:
+def _profiles(
+    index: Index, contexts: Contexts, block: pa.RecordBatch, rows: np.ndarray
+) -> np.ndarray:
     bounds = contexts.offsets[rows[0] : rows[-1] + 2]
     places, offsets = contexts.order[bounds[0] : bounds[-1]].astype(np.int64), bounds - bounds[0]
     records = contexts.records.take(places)
@@ -61,7 +79,9 @@ def _profiles(index: Index, contexts: Contexts, block: pa.RecordBatch, rows: np.
     profiles = make_profiles(*describe(block), index, passages)
 
     weights = np.repeat(~records["is_article"], NEAR_SLOTS).astype(np.float32)
-    near = sum_rows(index.store["words.near"], records["near"].ravel(), weights, offsets * NEAR_SLOTS)
+    near = sum_rows(
+        index.store["words.near"], records["near"].ravel(), weights, offsets * NEAR_SLOTS
+    )
     profiles["near"] = unit_bytes(near)
     profiles["neighbours"] = _neighbours(contexts, places, records, offsets)
     has_article = np.bincount(owners_of(offsets), records["is_article"], len(rows)) > 0
@@ -78,9 +98,16 @@ def _neighbours(
     firsts = np.maximum(places - NEIGHBOUR_REACH, 0)
     bounds, around = ranges(firsts, np.minimum(places + reach + 1, len(contexts.records)) - firsts)
     owners, others = owners_of(bounds), contexts.records["entity"][around]
-    wanted = (contexts.records["low"][around] == records["low"][owners]) & (others != records["entity"][owners])
+    wanted = (contexts.records["low"][around] == records["low"][owners]) & (
+        others != records["entity"][owners]
+    )
     closeness = (1 / (1 + 0.1 * np.abs(around - places[owners])))[wanted].astype(np.float32)
     others, counts, groups = tally(others[wanted], closeness, offsets_of(wanted)[bounds[offsets]])
     totals = contexts.totals[others]
-    scores = counts * np.log(1 + len(contexts.records) / (2 * NEIGHBOUR_REACH * totals)) * totals / (totals + 2)
+    scores = (
+        counts
+        * np.log(1 + len(contexts.records) / (2 * NEIGHBOUR_REACH * totals))
+        * totals
+        / (totals + 2)
+    )
     return strongest(others, scores, groups, NEIGHBOURS, -1)

@@ -78,7 +78,9 @@ def _choices(
         batch = Batch.of([example.text for example in group], spans)
         gold = np.array([mention[2] for example in group for mention in example.mentions])
         reading = read(batch.texts, index)
-        for sheet in make_sheets(knowledge, reading, gather_mentions(knowledge, batch, reading, affixes)):
+        for sheet in make_sheets(
+            knowledge, reading, gather_mentions(knowledge, batch, reading, affixes)
+        ):
             if first is not None:
                 sheet.add_first_pass(knowledge, first)
             given = sheet.mentions["given"]
@@ -93,5 +95,7 @@ def _best_threshold(choices: Choices, network: Network) -> float:
     scores = probabilities(network.logits(choices.features.astype(np.float32)), choices.offsets)
     rows, best = Ranking(choices.offsets, np.arange(len(scores)), scores).best()
     order = np.argsort(-best)
-    f1 = np.cumsum(choices.right[rows[order]]) / (np.arange(1, len(order) + 1) + choices.right.sum())
+    f1 = np.cumsum(choices.right[rows[order]]) / (
+        np.arange(1, len(order) + 1) + choices.right.sum()
+    )
     return round(float(best[order][f1.argmax()]), 2)

@@ -84,4 +84,6 @@ def _check_names(sections: Mapping[str, Mapping[str, Any]]) -> None:
 def _require_positive(settings: object, *names: str) -> None:
     for name in names:
         if getattr(settings, name) < 1:
-            raise NedardError(f"The setting {name} must be at least 1, not {getattr(settings, name)}.")
+            raise NedardError(
+                f"The setting {name} must be at least 1, not {getattr(settings, name)}."
+            )

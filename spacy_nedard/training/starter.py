@@ -36,7 +36,11 @@ def write_sitelinks(path: Path) -> None:
     records = [record for table in table_paths() for record in read_entities(table)]
     uses = Counter(name for r in records for name in {n.lower() for n in (r.name, *r.aliases)})
     items = [
-        {"type": "item", "id": record.id, "sitelinks": {"enwiki": {"site": "enwiki", "title": title}}}
+        {
+            "type": "item",
+            "id": record.id,
+            "sitelinks": {"enwiki": {"site": "enwiki", "title": title}},
+        }
         for record in records
         if uses[record.name.lower()] == 1 and (title := record.name[0].upper() + record.name[1:])
     ]

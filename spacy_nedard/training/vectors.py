@@ -51,9 +51,14 @@ def train_vectors(
 
     def draw() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """One context of each of some entities, others of the same, and where those begin."""
-        chosen = np.unique(chances.searchsorted(random.integers(chances[-1], size=2 * STEP_PAIRS), "right"))
+        chosen = np.unique(
+            chances.searchsorted(random.integers(chances[-1], size=2 * STEP_PAIRS), "right")
+        )
         chosen = random.permutation(chosen)
-        places = random.integers(counts[chosen], size=(1 + PARTNERS, len(chosen))) + contexts.offsets[chosen]
+        places = (
+            random.integers(counts[chosen], size=(1 + PARTNERS, len(chosen)))
+            + contexts.offsets[chosen]
+        )
         records = contexts.records.take(contexts.order[places.T])
         elsewhere = records["low"][:, 1:] != records["low"][:, :1]
         usable = np.flatnonzero(elsewhere.any(1) & ~records["is_article"][:, 0])[:STEP_PAIRS]
@@ -73,9 +78,13 @@ def train_vectors(
 
     weights = np.zeros(len(index.words.records), np.float32)
     weights[index.words.records["row"]] = index.words.records["weight"]
-    topic = random.standard_normal((len(weights), TOPIC_WIDTH), np.float32) * (0.1 * weights[:, None])
+    topic = random.standard_normal((len(weights), TOPIC_WIDTH), np.float32) * (
+        0.1 * weights[:, None]
+    )
     _train(topic, topics, steps, _Recipe("topic", 12.0, 0.1), folder)
-    near = random.standard_normal((NEAR_SLOTS * NEAR_FEATURES, NEAR_WIDTH), np.float32) * np.float32(0.02)
+    near = random.standard_normal(
+        (NEAR_SLOTS * NEAR_FEATURES, NEAR_WIDTH), np.float32
+    ) * np.float32(0.02)
     _train(near, neighbours, steps // 2, _Recipe("near", 6.0, 0.05), folder)
 
 
@@ -89,7 +98,10 @@ def _train(
     history = np.full(len(vectors), 1e-6, np.float32)
     for _ in track(range(steps), f"Learning {recipe.name} vectors"):
         sides = [(rows.astype(np.int32), offsets) for rows, offsets in draw()]
-        sums = [sum_rows(vectors, rows, np.ones(len(rows), np.float32), offsets) for rows, offsets in sides]
+        sums = [
+            sum_rows(vectors, rows, np.ones(len(rows), np.float32), offsets)
+            for rows, offsets in sides
+        ]
         if len(sums[0]) < 2:
             continue
         lengths = [np.linalg.norm(side, axis=1, keepdims=True) + np.float32(1e-6) for side in sums]
@@ -102,7 +114,10 @@ def _train(
             slope = (slope - unit * (slope * unit).sum(1, keepdims=True)) / length
             _descend(vectors, history, *bags, slope, (slope**2).mean(1), recipe.rate)
     vectors *= 127 / np.quantile(np.abs(vectors[:20_000]), 0.9999)
-    np.save(folder / f"words.{recipe.name}.npy", np.rint(vectors, out=vectors).clip(-127, 127, out=vectors).astype(np.int8))
+    np.save(
+        folder / f"words.{recipe.name}.npy",
+        np.rint(vectors, out=vectors).clip(-127, 127, out=vectors).astype(np.int8),
+    )
 
 
 @loop

@@ -94,7 +94,9 @@ def _count_words(texts: list[str]) -> pa.Table:
         }
     )
     sums = [("uses", "sum"), ("inside", "sum"), ("capitals", "sum")]
-    totals = table.group_by("key", use_threads=False).aggregate([*sums, ("number", "any"), ("length", "min")])
+    totals = table.group_by("key", use_threads=False).aggregate(
+        [*sums, ("number", "any"), ("length", "min")]
+    )
     return totals.rename_columns([name.partition("_")[0] for name in totals.column_names])
 
 
@@ -129,5 +131,9 @@ def _given_names(words: np.ndarray, entities: Stage) -> np.ndarray:
         known += np.bincount(rows, told, len(words))
         persons += np.bincount(rows, told & (is_person[long] >= PERSON), len(words))
     rows = words["row"]
-    guess = words["capitalised"] ** 2 * (shaped_like[rows] + UNKNOWN_GIVEN_NAME / 2) / (opened[rows] + 1)
+    guess = (
+        words["capitalised"] ** 2
+        * (shaped_like[rows] + UNKNOWN_GIVEN_NAME / 2)
+        / (opened[rows] + 1)
+    )
     return np.where(words["weight"] > 0, (persons[rows] + 2 * guess) / (known[rows] + 2), 0)

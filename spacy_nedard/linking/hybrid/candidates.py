@@ -52,7 +52,9 @@ def log1p(value: float) -> float:
 def _weight(candidate: np.void) -> float:
     """Its links, and a part of one for the way that it came by the name."""
     kinds = candidate.kinds
-    return candidate.links + np.float32(0.5 if kinds & (TITLE | LABEL) else 0.2 if kinds & STATED else 0.02)
+    return candidate.links + np.float32(
+        0.5 if kinds & (TITLE | LABEL) else 0.2 if kinds & STATED else 0.02
+    )
 
 
 @loop
@@ -92,12 +94,20 @@ def _merge(
                     antecedent_best = max(antecedent_best, feature.antecedent_prior)
                     antecedent_links = total
                 else:
-                    fitting = candidate.capitalised if capitalised else candidate.links - candidate.capitalised
+                    fitting = (
+                        candidate.capitalised
+                        if capitalised
+                        else candidate.links - candidate.capitalised
+                    )
                     fitting = max(fitting, 0) + np.float32(0.05) * weight
                     feature.links += weight
                     feature.case_prior += fitting
                     feature.repeats += candidate.repeats
-                    links, case_links, repeats = links + weight, case_links + fitting, repeats + candidate.repeats
+                    links, case_links, repeats = (
+                        links + weight,
+                        case_links + fitting,
+                        repeats + candidate.repeats,
+                    )
                     if slot == EXACT:
                         feature.exact_prior += weight / (total + 1)
                         feature.same_spelling = candidate.spelling == mention.spelling

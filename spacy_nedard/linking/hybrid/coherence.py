@@ -67,7 +67,10 @@ def _pool_names(
         for i in range(passage.first, passage.last):
             slot = find_slot(table, mask, mentions[i].group | 1)
             leader = table[slot, 1]
-            if not table[slot, 0] or offsets[i + 1] - offsets[i] > offsets[leader + 1] - offsets[leader]:
+            if (
+                not table[slot, 0]
+                or offsets[i + 1] - offsets[i] > offsets[leader + 1] - offsets[leader]
+            ):
                 table[slot, 0], table[slot, 1] = mentions[i].group | 1, i
         for i in range(passage.first, passage.last):
             leaders[i] = table[find_slot(table, mask, mentions[i].group | 1), 1]
@@ -92,11 +95,15 @@ def _pool_names(
                         features[row].antecedent_best = features[offsets[longer]].best_probability
                 else:  # It stands in another passage, so its prior has to do.
                     features[row].antecedent_probability = features[row].antecedent_prior
-                    features[row].antecedent_best = features[row].antecedent_prior + features[row].antecedent_rival
+                    features[row].antecedent_best = (
+                        features[row].antecedent_prior + features[row].antecedent_rival
+                    )
 
 
 @step
-def _row_of(entity: int, mention: int, guess: int, offsets: np.ndarray, entities: np.ndarray) -> int:
+def _row_of(
+    entity: int, mention: int, guess: int, offsets: np.ndarray, entities: np.ndarray
+) -> int:
     low, high = offsets[mention], offsets[mention + 1]
     if low + guess < high and entities[low + guess] == entity:
         return low + guess
@@ -154,12 +161,16 @@ def _relate(
                 if probability >= LIKELY:
                     profile = profile_of(entities[row], indexed, own)
                     support = _claim(table, mask, supports, entities[row])
-                    support.runner_up = max(support.runner_up, min(support.probability, probability))
+                    support.runner_up = max(
+                        support.runner_up, min(support.probability, probability)
+                    )
                     if probability > support.probability:
                         support.probability, support.leader = probability, i
                     for neighbour in profile.neighbours:
                         if neighbour >= 0:
-                            _claim(table, mask, supports, np.int64(neighbour)).inbound += probability
+                            _claim(
+                                table, mask, supports, np.int64(neighbour)
+                            ).inbound += probability
                     mass += probability
                     for column in range(TOPIC_WIDTH):
                         sums[0, column] += probability * np.float32(profile.topic[column])
@@ -192,10 +203,16 @@ def _relate(
                     slot = _slot(table, mask, np.int64(neighbour))
                     if table[slot, 0]:
                         outbound += _from_others(supports[slot], leader)
-                feature.neighbours, feature.other_names = log1p(outbound), log1p(max(others, np.float32(0)))
+                feature.neighbours, feature.other_names = (
+                    log1p(outbound),
+                    log1p(max(others, np.float32(0))),
+                )
                 feature.kinship = cosine(profile.topic, units, 1) if others > LIKELY / 2 else 0
                 most_neighbours = max(most_neighbours, feature.neighbours)
-                most_inbound, most_kinship = max(most_inbound, feature.neighbour_of), max(most_kinship, feature.kinship)
+                most_inbound, most_kinship = (
+                    max(most_inbound, feature.neighbour_of),
+                    max(most_kinship, feature.kinship),
+                )
             for row in range(offsets[i], offsets[i + 1]):
                 feature = features[row]
                 feature.neighbour_gap = most_neighbours - feature.neighbours

@@ -130,8 +130,15 @@ def _compare(
                 if words[passed].weight > 0:
                     _note_stem(stems[1], tokens[passed].stem, passed)
                 passed += 1
-            _sum_context(tokens, words, topic_vectors, near_vectors, first, last, low, high, sums, units)
-            name = tokens[first].stem, tokens[min(first + 1, last - 1)].stem, tokens[max(last - 2, first)].stem, tokens[last - 1].stem
+            _sum_context(
+                tokens, words, topic_vectors, near_vectors, first, last, low, high, sums, units
+            )
+            name = (
+                tokens[first].stem,
+                tokens[min(first + 1, last - 1)].stem,
+                tokens[max(last - 2, first)].stem,
+                tokens[last - 1].stem,
+            )
             total = near = close = wide = whole = keywords = close_keywords = np.float32(0)
             for row in range(offsets[i], offsets[i + 1]):
                 profile, feature = profile_of(entities[row], indexed, own), features[row]
@@ -150,8 +157,14 @@ def _compare(
             for row in range(offsets[i], offsets[i + 1]):
                 feature = features[row]
                 feature.entity_share /= total + 1
-                feature.near_gap, feature.close_gap = near - feature.near, close - feature.close_topic
-                feature.wide_gap, feature.passage_gap = wide - feature.wide_topic, whole - feature.passage_topic
+                feature.near_gap, feature.close_gap = (
+                    near - feature.near,
+                    close - feature.close_topic,
+                )
+                feature.wide_gap, feature.passage_gap = (
+                    wide - feature.wide_topic,
+                    whole - feature.passage_topic,
+                )
                 feature.keyword_gap = keywords - feature.keywords
                 feature.close_keyword_gap = close_keywords - feature.close_keywords
 
@@ -189,7 +202,12 @@ def _sum_context(
         position, terms = first - 1 if direction < 0 else last, 0
         while low <= position < high and terms < WIDE_TERMS:
             if words[position].weight > 0:
-                add_row(sums[_CLOSE if terms < CLOSE_TERMS else _WIDE], topic_vectors, words[position].row, np.float32(1))
+                add_row(
+                    sums[_CLOSE if terms < CLOSE_TERMS else _WIDE],
+                    topic_vectors,
+                    words[position].row,
+                    np.float32(1),
+                )
                 terms += 1
             position += direction
     for column in range(TOPIC_WIDTH):

@@ -28,7 +28,9 @@ from ..text import (
 # The names under which a mention's candidates are looked up.
 EXACT, CORE, FALLBACK, ANTECEDENT = range(4)
 # How a mention shortens its antecedent, the weakest tie first.
-UNRELATED, BY_LAST_WORDS, BY_FIRST_WORDS, BY_INITIALS, BY_GIVEN_NAME, BY_SURNAME, BY_DEFINITION = range(7)
+UNRELATED, BY_LAST_WORDS, BY_FIRST_WORDS, BY_INITIALS, BY_GIVEN_NAME, BY_SURNAME, BY_DEFINITION = (
+    range(7)
+)
 
 MENTION = np.dtype(
     [
@@ -123,9 +125,19 @@ def _read_mentions(
             mention.last = first
             continue
         whole, closing = last - first, tokens[last - 1]
-        if whole > 1 and closing.length == 1 and closing.shape & (JOINED | SPACED) == JOINED and points[closing.start] | 32 == ord("s") and points[closing.start - 1] != ord("."):
+        if (
+            whole > 1
+            and closing.length == 1
+            and closing.shape & (JOINED | SPACED) == JOINED
+            and points[closing.start] | 32 == ord("s")
+            and points[closing.start - 1] != ord(".")
+        ):
             last -= 1
-        if last - first > 1 and _is_one_of(tokens[first].key, articles) and (tokens[first].key == articles[0] or not tokens[first].capitals):
+        if (
+            last - first > 1
+            and _is_one_of(tokens[first].key, articles)
+            and (tokens[first].key == articles[0] or not tokens[first].capitals)
+        ):
             first += 1
         while last - first > 1 and _is_one_of(tokens[last - 1].key, suffixes):
             last -= 1
@@ -135,7 +147,11 @@ def _read_mentions(
 
         start, end = np.int64(tokens[first].start), np.int64(tokens[last - 1].end)
         named = first  # Past a title such as "President".
-        while named < last - 1 and words[named].given_name < GIVEN_NAME and words[named].capitalised < 0.7:
+        while (
+            named < last - 1
+            and words[named].given_name < GIVEN_NAME
+            and words[named].capitalised < 0.7
+        ):
             named += 1
         if 2 <= last - named <= 4 and (tokens[last - 1].capitals or not tokens[named].capitals):
             given_name = words[named].given_name if tokens[named].length > 1 else 0.7
@@ -146,7 +162,9 @@ def _read_mentions(
         elif named > first and last - first <= 5 and words[last - 1].capitalised >= 0.7:
             mention.keys[FALLBACK] = _key_of(points, tokens, named, last, characters)
         elif points[end - 1] == ord("s") and tokens[last - 1].length > 3:
-            mention.keys[FALLBACK] = extend_key(np.int64(EMPTY_KEY), points, start, end - 1, characters)
+            mention.keys[FALLBACK] = extend_key(
+                np.int64(EMPTY_KEY), points, start, end - 1, characters
+            )
 
 
 @step
@@ -170,7 +188,9 @@ def clear_table(table: np.ndarray, entries: int) -> int:
 
 
 @step
-def _offer(table: np.ndarray, mask: int, key: int, mention: int, relation: int, latest: int) -> None:
+def _offer(
+    table: np.ndarray, mask: int, key: int, mention: int, relation: int, latest: int
+) -> None:
     """Note a short form of a mention, unless a stronger tie has it."""
     slot = find_slot(table, mask, key)
     if relation + latest > table[slot, 1] & 7:
@@ -199,14 +219,33 @@ def _find_antecedents(
                 first, last = np.int64(mention.first), np.int64(mention.last)
                 if latest and last > first:
                     _follow(tokens, table, mask, mentions, i)
-                if last - first < 2 or last - first > 12 or words[first].capitalised < 0.5 and not tokens[first].capitals:
+                if (
+                    last - first < 2
+                    or last - first > 12
+                    or words[first].capitalised < 0.5
+                    and not tokens[first].capitals
+                ):
                     continue
                 personal = mention.person >= GIVEN_NAME
                 opening = BY_GIVEN_NAME if personal else BY_FIRST_WORDS
                 closing = BY_SURNAME if personal else BY_LAST_WORDS
                 for count in range(1, min(last - first, 3)):
-                    _offer(table, mask, _key_of(points, tokens, first, first + count, characters), i, opening, latest)
-                    _offer(table, mask, _key_of(points, tokens, last - count, last, characters), i, closing, latest)
+                    _offer(
+                        table,
+                        mask,
+                        _key_of(points, tokens, first, first + count, characters),
+                        i,
+                        opening,
+                        latest,
+                    )
+                    _offer(
+                        table,
+                        mask,
+                        _key_of(points, tokens, last - count, last, characters),
+                        i,
+                        closing,
+                        latest,
+                    )
                 initials = np.int64(EMPTY_KEY)
                 for position in range(first, last):
                     if tokens[position].shape & CAPITALISED:
@@ -214,11 +253,20 @@ def _find_antecedents(
                         initials = add_letter(initials, letter)
                 _offer(table, mask, initials, i, BY_INITIALS + np.int64(0), latest)
                 if i + 1 < high and _defines(points, tokens, mention, mentions[i + 1]):
-                    _offer(table, mask, mentions[i + 1].keys[EXACT], i, BY_DEFINITION + np.int64(0), latest)
+                    _offer(
+                        table,
+                        mask,
+                        mentions[i + 1].keys[EXACT],
+                        i,
+                        BY_DEFINITION + np.int64(0),
+                        latest,
+                    )
         low = high
     for i in range(len(mentions)):
         keys = mentions[i].keys
-        mentions[i].group = add_letter(add_letter(keys[EXACT], keys[ANTECEDENT]), keys[CORE] ^ keys[FALLBACK])
+        mentions[i].group = add_letter(
+            add_letter(keys[EXACT], keys[ANTECEDENT]), keys[CORE] ^ keys[FALLBACK]
+        )
 
 
 @step
@@ -244,7 +292,10 @@ def _follow(tokens: np.ndarray, table: np.ndarray, mask: int, mentions: np.ndarr
     if relation == UNRELATED or longer.keys[EXACT] == mention.keys[EXACT]:
         return
     token = tokens[mention.first]
-    if relation in (BY_INITIALS, BY_DEFINITION) and token.capitals != (1 << min(token.length, 31)) - 1:
+    if (
+        relation in (BY_INITIALS, BY_DEFINITION)
+        and token.capitals != (1 << min(token.length, 31)) - 1
+    ):
         return
     if token.capitals or not tokens[longer.first].capitals:
         mention.antecedent, mention.relation = entry >> 3, relation

@@ -33,7 +33,9 @@ class Sheet:
 
     def add_first_pass(self, knowledge: Knowledge, network: Network) -> None:
         note_first_pass(network.logits(as_matrix(self.features)), self.offsets, self.features)
-        add_coherence(knowledge, self.passages, self.mentions, self.offsets, self.entities, self.features)
+        add_coherence(
+            knowledge, self.passages, self.mentions, self.offsets, self.entities, self.features
+        )
 
 
 def make_sheets(knowledge: Knowledge, reading: Reading, mentions: np.ndarray) -> Iterator[Sheet]:
@@ -66,7 +68,11 @@ class Hybrid:
         reading = read(batch.texts, self.knowledge.index)
         mentions = gather_mentions(self.knowledge, batch, reading, self.affixes)
         parts = [
-            (np.diff(sheet.offsets), sheet.entities, probabilities(self.logits(sheet, batch), sheet.offsets))
+            (
+                np.diff(sheet.offsets),
+                sheet.entities,
+                probabilities(self.logits(sheet, batch), sheet.offsets),
+            )
             for sheet in make_sheets(self.knowledge, reading, mentions)
         ]
         counts, entities, scores = (np.concatenate(part) for part in zip(*parts, strict=True))
