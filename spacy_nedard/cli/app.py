@@ -11,6 +11,9 @@ from ..errors import NedardError
 COMMANDS: list[str] = [
     "build",
     "download",
+    "link",
+    "explain",
+    "info",
 ]
 
 app = typer.Typer(

@@ -13,6 +13,7 @@ from ..index.index import Index
 from ..locate import locate_index
 from ..sources.entities import EntityRecord, read_entities
 from .batch import Batch, Ranking
+from .explanation import Explainer, Explanation
 from .knowledge import Entity, Knowledge
 from .methods import make_method
 from .recognizer import find_names
@@ -94,6 +95,10 @@ class Linker:
                     links.append(Link(start, end, text[start:end], ids[i], scores[i], ranked))
             results.append(links)
         return results
+
+    def explain(self, text: str, spans: Sequence[Span] | None = None) -> list[Explanation]:
+        """What `link` gives, with the reasons. Names that it finds and leaves NIL are kept."""
+        return list(Explainer(self, text, spans).explain())
 
     def batch(self, texts: Sequence[str], spans: Sequence[Sequence[Span]] | None = None) -> Batch:
         """A checked batch of the given spans, or of the names that `lookup` finds."""
