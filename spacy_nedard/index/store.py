@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import math
 import mmap
 from collections.abc import Iterable, Mapping
@@ -16,6 +17,7 @@ from ..files import landed, landing
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+EVALUATION = "evaluation.json"
 _EDGE = 4096
 _REMEDY = "Copy the index again, or rebuild it with `nedard build`."
 
@@ -25,9 +27,16 @@ Buffer = bytes | mmap.mmap
 class Store:
     """Read-only arrays by name. Every file is mapped at once, so later renames do not matter."""
 
-    def __init__(self, manifest: dict[str, Any], files: Mapping[str, Buffer], path: Path | None):
+    def __init__(
+        self,
+        manifest: dict[str, Any],
+        files: Mapping[str, Buffer],
+        path: Path | None,
+        evaluation: bytes = b"",
+    ) -> None:
         self.manifest = manifest
         self.path = path
+        self._evaluation = evaluation
         self._files = files
         self._arrays: dict[str, np.ndarray] = {}
         for name, promised in manifest["files"].items():
@@ -50,7 +59,9 @@ class Store:
         for name in manifest["files"]:
             if not (folder / name).is_file():
                 raise NedardError(f"The index file '{folder / name}' is missing. {_REMEDY}")
-        return cls(manifest, {name: _map(folder / name) for name in manifest["files"]}, path)
+        files = {name: _map(folder / name) for name in manifest["files"]}
+        measured = folder / EVALUATION
+        return cls(manifest, files, path, measured.read_bytes() if measured.is_file() else b"")
 
     @classmethod
     def draft(cls, folders: Iterable[Path]) -> "Store":
@@ -60,12 +71,34 @@ class Store:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Store":
-        files = srsly.msgpack_loads(data)
-        return cls(_parse_manifest(files.pop(MANIFEST), MANIFEST), files, None)
+        try:
+            manifest, files, evaluation = srsly.msgpack_loads(data)
+        except (ValueError, TypeError) as error:
+            raise NedardError("These bytes are cut off, or do not hold an index.") from error
+        return cls(_parse_manifest(manifest, MANIFEST), files, None, evaluation)
 
     @property
     def fingerprint(self) -> str:
         return self.manifest["fingerprint"]
+
+    @property
+    def size(self) -> int:
+        """The bytes of all the arrays."""
+        return sum(map(len, self._files.values()))
+
+    @property
+    def evaluation(self) -> dict[str, Any] | None:
+        """What `nedard evaluate --save` measured, unless it is damaged or of another build."""
+        try:
+            saved = {"fingerprint": self.fingerprint, **srsly.json_loads(self._evaluation)}
+            figures = [
+                (int(result["mentions"]), float(method["accuracy"] or 0))
+                for result in saved["sets"].values()
+                for method in result["methods"].values()
+            ]
+        except (ValueError, KeyError, TypeError, AttributeError):
+            return None
+        return saved if figures and saved["fingerprint"] == self.fingerprint else None
 
     def __contains__(self, name: str) -> bool:
         return f"{name}.npy" in self._files
@@ -91,11 +124,13 @@ class Store:
             draft.mkdir()
             for name, content in self._files.items():
                 (draft / name).write_bytes(content)
+            if evaluation := self.evaluation:
+                srsly.write_json(draft / EVALUATION, evaluation)
             srsly.write_json(draft / MANIFEST, self.manifest)
 
     def to_bytes(self) -> bytes:
         files = {name: memoryview(content) for name, content in self._files.items()}
-        return srsly.msgpack_dumps({MANIFEST: srsly.json_dumps(self.manifest).encode(), **files})
+        return srsly.msgpack_dumps([srsly.json_dumps(self.manifest), files, self._evaluation])
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._is_on_disk():
@@ -124,7 +159,13 @@ def write_manifest(folder: Path, facts: Mapping[str, Any]) -> None:
         size = path.stat().st_size
         files[path.name] = {"size": size, "edges": edges, "sha256": digest.hexdigest()}
     manifest = srsly.json_loads(srsly.json_dumps({"format": FORMAT, **facts, "files": files}))
-    srsly.write_json(folder / MANIFEST, {**manifest, "fingerprint": _fingerprint(manifest)})
+    manifest["fingerprint"] = _fingerprint(manifest)
+    srsly.write_json(folder / MANIFEST, {**manifest, "checksum": _checksum(manifest)})
+
+
+def _checksum(manifest: Mapping[str, Any]) -> str:
+    facts = {name: value for name, value in manifest.items() if name != "checksum"}
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def _fingerprint(manifest: Mapping[str, Any]) -> str:
@@ -132,12 +173,13 @@ def _fingerprint(manifest: Mapping[str, Any]) -> str:
     return hashlib.sha256(repr(digests).encode()).hexdigest()[:32]
 
 
-def _parse_manifest(content: bytes, place: Path | str) -> dict[str, Any]:
+def _parse_manifest(content: bytes | str, place: Path | str) -> dict[str, Any]:
     try:
         manifest = srsly.json_loads(content)
         newer = manifest["format"] > FORMAT
         whole = newer or (
             manifest["fingerprint"] == _fingerprint(manifest)
+            and manifest.get("checksum") in (None, _checksum(manifest))
             and all(
                 Path(name).name == name and {"size", "edges"} <= set(file)
                 for name, file in manifest["files"].items()
