@@ -1,0 +1,1 @@
+"""Describes an index, and makes wheels that pip installs."""
