@@ -1,16 +1,19 @@
-"""Read a dump's bytes, whether it is `.bz2`, `.gz` or plain."""
+"""Read a dump's bytes, whether it is `.bz2`, `.gz`, `.xz` or plain."""
 
 import atexit
+import bz2
 import codecs
 import gzip
 import io
+import lzma
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import indexed_bzip2
 
@@ -19,6 +22,14 @@ from ..errors import NedardError
 BZIP2_THREADS = 4  # More would outrun the one thread that reads their output.
 CHUNK_BYTES = 1 << 18
 MAX_RECORD_BYTES = 1 << 27  # Wikimedia caps a page or an entity at a few megabytes.
+SUFFIXES = (".bz2", ".gz", ".xz")
+
+_SIGNATURES: dict[bytes, Any] = {
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\x1f\x8b": gzip.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zlib.error, lzma.LZMAError)
 
 
 def read_chunks(path: Path) -> Iterator[bytes]:
@@ -52,12 +63,14 @@ def open_dump(path: Path) -> Iterator[Any]:
             stream = indexed_bzip2.open(str(path), min(BZIP2_THREADS, os.cpu_count() or 1))
         elif suffix == ".gz":
             stream = io.BufferedReader(gzip.GzipFile(fileobj=file), CHUNK_BYTES)
+        elif suffix == ".xz":
+            stream = lzma.open(file)  # noqa: SIM115
         # Decoder threads that outlive the interpreter abort it, and a reader may be left half way.
         atexit.register(stream.close)
         yield stream
     except NedardError:
         raise
-    except (OSError, EOFError, RuntimeError, ValueError, zlib.error) as error:
+    except _DAMAGE as error:
         raise NedardError(
             f"'{path}' is cut off, damaged or not a {suffix} file ({error}). Download it again."
         ) from error
@@ -65,3 +78,18 @@ def open_dump(path: Path) -> Iterator[Any]:
         atexit.unregister(stream.close)
         stream.close()
         file.close()
+
+
+@contextmanager
+def open_stream(stream: IO[bytes], name: str) -> Iterator[IO[bytes]]:
+    """Decompress a buffered stream, such as standard input, if its first bytes call for it."""
+    start = stream.peek(16) if hasattr(stream, "peek") else b""
+    opener = next((opener for mark, opener in _SIGNATURES.items() if re.match(mark, start)), None)
+    if opener is None:
+        yield stream
+        return
+    try:
+        with opener(stream) as unpacked:
+            yield unpacked
+    except _DAMAGE as error:
+        raise NedardError(f"'{name}' is cut off or damaged ({error}). Check its source.") from error

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from ..errors import NedardError
-from .compressed import open_dump
+from .compressed import open_dump, open_stream
 
 Source = str | PathLike[str] | IO[bytes]
 
@@ -42,11 +42,13 @@ def source_name(source: Source) -> str:
 def scan_lines(source: Source) -> Iterator[tuple[int, str]]:
     """Yield (number, line with its ending), sound or not: ask `text_problem` about each.
 
-    A file may be compressed (.gz, .bz2). A stream is read as it is, and left open.
+    A file or a buffered stream may be compressed (gzip, bzip2, xz). A stream is left open.
     """
     with ExitStack() as stack:
         if isinstance(source, str | PathLike):
             source = stack.enter_context(open_dump(Path(source)))
+        else:
+            source = stack.enter_context(open_stream(source, source_name(source)))
         text = io.TextIOWrapper(source, "utf-8-sig", "surrogateescape", newline="")
         stack.callback(lambda: text.closed or text.detach())
         for number in count(1):

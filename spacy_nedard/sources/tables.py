@@ -23,6 +23,7 @@ from .lines import (
 )
 
 MAX_TITLE_LINES = 30
+JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
 
 Lines = Iterator[tuple[int, str]]
 
@@ -63,19 +64,19 @@ def read_rows(
     A bad row raises `LineError`, unless `on_error` is given: that gets the error, and reading
     goes on. A fault of the whole table, such as a header without a required column, always raises.
     """
-    table = _Table(source_name(source), required, optional, on_error)
+    table = Table(source_name(source), required, optional, on_error)
     lines = dropwhile(lambda numbered: numbered[1].isspace(), scan_lines(source))
     first = next(lines, None)
     if first is None:
         return
     suffixes = {suffix.lower() for suffix in PurePath(table.name).suffixes[-2:]}
-    is_json = suffixes & {".jsonl", ".ndjson", ".json"} or first[1].lstrip().startswith("{")
+    is_json = suffixes & JSON_SUFFIXES or first[1].lstrip().startswith("{")
     read = table.json_rows if is_json else table.delimited_rows
     yield from read(chain([first], lines))
 
 
-class _Table:
-    """One pass over one table."""
+class Table:
+    """One pass over one table. `json_rows` also takes any part of its lines."""
 
     def __init__(
         self,
@@ -114,6 +115,7 @@ class _Table:
         return None
 
     def json_rows(self, lines: Lines) -> Iterator[tuple[int, Row]]:
+        names: list[str] | None = None
         for number, line in lines:
             if line.isspace():
                 continue
@@ -125,13 +127,16 @@ class _Table:
             except (msgspec.DecodeError, RecursionError) as error:
                 self.report(number, f"{error}. Write one whole JSON object on each line.")
                 continue
-            names = list(fields)
-            columns = self.columns(names)
-            if problem := self.header_problem(names, columns):
-                self.report(number, problem)
+            if list(fields) != names:  # Most lines have the fields of the line before.
+                names = list(fields)
+                columns = self.columns(names)
+                fault = self.header_problem(names, columns)
+                spellings = dict(zip(columns, names, strict=True))
+            if fault:
+                self.report(number, fault)
                 continue
             row = Row(zip(columns, fields.values(), strict=True))
-            row.spellings = dict(zip(columns, names, strict=True))
+            row.spellings = spellings
             yield number, row
 
     def delimited_rows(self, lines: Lines) -> Iterator[tuple[int, Row]]:
