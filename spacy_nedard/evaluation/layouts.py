@@ -50,9 +50,13 @@ class _Zelda(Struct):
         if not len(self.index) == len(self.wikipedia_titles) == len(subsets):
             raise NedardError("'index', 'wikipedia_titles' and any 'subsets' must be equally long.")
         mentions = []
-        for span, title, sets in zip(self.index, self.wikipedia_titles, subsets, strict=True):
-            check_span(*span, self.text)
-            mentions.append(Mention(*span, resolve_title(title, index), subsets=sets))
+        for (start, end), title, sets in zip(
+            self.index, self.wikipedia_titles, subsets, strict=True
+        ):
+            if start < len(self.text) < end:  # As one mention of ZELDA's own WNED-Wiki does.
+                end = len(self.text)
+            check_span(start, end, self.text)
+            mentions.append(Mention(start, end, resolve_title(title, index), subsets=sets))
         return Document(self.text, in_order(mentions), name, complete=False)
 
 

@@ -59,10 +59,10 @@ def read_sets(folder: Path, index: Index) -> Iterator[Document]:
 
 def write_article(stem: Path, text: str, links: Iterable[tuple[Mention, str]]) -> None:
     """Write both files, from mentions and the titles that they link to."""
-    rows = [
-        f"{m.start}\t{m.end}\t{title.replace(' ', '_')}\t{_one_line(text[m.start : m.end])}\t{m.id}\n"
-        for m, title in links
-    ]
+    rows = []
+    for mention, title in links:
+        link, name = title.replace(" ", "_"), _one_line(text[mention.start : mention.end])
+        rows.append(f"{mention.start}\t{mention.end}\t{link}\t{name}\t{mention.id}\n")
     Path(f"{stem}.txt").write_bytes(text.encode())
     Path(f"{stem}.tsv").write_bytes("".join(rows).encode())
 
