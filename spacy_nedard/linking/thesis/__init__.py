@@ -1,0 +1,1 @@
+"""The models of the thesis, and the baselines that it compares them with."""
