@@ -195,14 +195,14 @@ class NedardLinker(Pipe):
         if (path / MANIFEST).is_file() or not path.is_dir():
             self._linker = self._open(Index.open(path))
             return self
-        index = Index.open(path / "index")
+        linker = self._open(Index.open(path / "index"))
         try:
-            saved = srsly.read_json(path / _CUSTOMISATION)
-        except ValueError as error:
+            linker.customise(srsly.read_json(path / _CUSTOMISATION))
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise NedardError(
                 f"'{path / _CUSTOMISATION}' is missing or damaged. Copy or save the pipeline again."
             ) from error
-        self._linker = self._open(index, saved)
+        self._linker = linker
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
