@@ -47,6 +47,10 @@ setup(
     entry_points={
         "console_scripts": ["nedard = spacy_nedard.cli.app:main"],
         "spacy_factories": ["nedard_linker = spacy_nedard.pipeline.factory:make_nedard_linker"],
+        "spacy_misc": [
+            "spacy_nedard.EmptyKB.v1 = spacy_nedard.pipeline.kb:empty_kb",
+            "spacy_nedard.KBFromIndex.v1 = spacy_nedard.pipeline.kb:kb_from_index",
+        ],
         "spacy_scorers": ["spacy_nedard.scorer.v1 = spacy_nedard.pipeline.scorer:make_scorer"],
     },
 )
