@@ -26,7 +26,7 @@ class Queries(NamedTuple):
 
 
 def average(model: SenseModel, chosen: Chosen) -> tuple[np.ndarray, np.ndarray]:
-    """Each name's tf-idf average of senses at unit length (zeros for none), and its PART records."""
+    """Each name's tf-idf average of senses at unit length (or zeros), and its PART records."""
     owners = owners_of(chosen.offsets)
     _, same, counts = np.unique(
         owners << 32 | chosen.words, return_inverse=True, return_counts=True

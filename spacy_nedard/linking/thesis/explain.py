@@ -14,7 +14,7 @@ def chosen_senses(
     knowledge: Knowledge, text: str, start: int, end: int
 ) -> list[tuple[str, list[str]]]:
     """Each word of `text[start:end]` that has a sense, and the words nearest to the chosen one."""
-    model = SenseModel(knowledge.index)
+    model = SenseModel(knowledge.index.store, knowledge.index.characters)
     spellings = Strings.read(model.store, "thesis.spellings")
     chosen = model.mention_senses(Batch.of([text], [[(start, end)]]))
     explained = []

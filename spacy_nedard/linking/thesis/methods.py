@@ -23,7 +23,10 @@ logger = logging.getLogger("spacy_nedard")
 
 def learnt(index: Index) -> np.ndarray:
     """Whether each entity of the index has a thesis model (with case kept)."""
-    return np.diff(Entities.read(SenseModel(index), averaged=False).offsets) > 0
+    return (
+        np.diff(Entities.read(SenseModel(index.store, index.characters), averaged=False).offsets)
+        > 0
+    )
 
 
 class _SenseMethod:
@@ -56,7 +59,7 @@ class _SenseMethod:
             )
         self.knowledge, self.all_entities = knowledge, all_entities
         self.min_relevance = min_relevance
-        self.model = SenseModel(knowledge.index, ignore_case)
+        self.model = SenseModel(knowledge.index.store, knowledge.index.characters, ignore_case)
         self._indexed = Entities.read(self.model, self.averaged)
         self._own: Entities | None = None
         if not len(self._indexed.parts):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compiled import loop, step
-from ...index.index import Index
+from ...index.store import Store
 from ...index.tables import KeyTable, offsets_of, owners_of, ranges
 from ..batch import Batch
 from ..text import Texts
@@ -47,9 +47,8 @@ class SenseModel:
     A word that was given no senses of its own may have its own row as its one sense.
     """
 
-    def __init__(self, index: Index, ignore_case: bool = False) -> None:
-        store = self.store = index.store
-        self.characters = index.characters
+    def __init__(self, store: Store, characters: np.ndarray, ignore_case: bool = False) -> None:
+        self.store, self.characters = store, characters
         self.vectors, self.lengths = store["thesis.vectors"], store["thesis.lengths"]
         self.has_case = bool(store["thesis.has_case"][0])
         self.keeps_case = self.has_case and not ignore_case

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compiled import loop
-from ...index.index import Index
 from ...index.tables import KeyTable, owners_of
 from ..batch import Batch, Ranking
 from ..knowledge import Knowledge
@@ -28,22 +27,25 @@ class Paragraphs(NamedTuple):
     ends: np.ndarray
 
 
-def read_terms(index: Index, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
-    """The terms of all words but stop words, and where each stands in `texts.points`."""
-    tokens, _ = read_words(texts, index.characters)
-    telling = KeyTable.read(index.store, "thesis.stop_words").find(tokens["key"]) < 0
-    return tokens["stem"][telling] & TERM_MASK, tokens["start"][telling]
+class TermReader(NamedTuple):
+    characters: np.ndarray
+    stop_words: KeyTable
 
+    def terms(self, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
+        """The terms of all words but stop words, and where each stands in `texts.points`."""
+        tokens, _ = read_words(texts, self.characters)
+        telling = self.stop_words.find(tokens["key"]) < 0
+        return tokens["stem"][telling] & TERM_MASK, tokens["start"][telling]
 
-def read_paragraphs(index: Index, batch: Batch) -> Paragraphs:
-    """A paragraph ends at a line break."""
-    terms, places = read_terms(index, batch.texts)
-    breaks = np.union1d(np.flatnonzero(batch.texts.points == ord("\n")), batch.texts.offsets)
-    low = breaks[breaks.searchsorted(batch.starts, "right") - 1]
-    high = breaks[breaks.searchsorted(batch.ends)]
-    starts = np.maximum(places.searchsorted(low), places.searchsorted(batch.starts) - REACH)
-    ends = np.minimum(places.searchsorted(high), places.searchsorted(batch.ends) + REACH)
-    return Paragraphs(terms, starts, ends)
+    def paragraphs(self, batch: Batch) -> Paragraphs:
+        """A paragraph ends at a line break."""
+        terms, places = self.terms(batch.texts)
+        breaks = np.union1d(np.flatnonzero(batch.texts.points == ord("\n")), batch.texts.offsets)
+        low = breaks[breaks.searchsorted(batch.starts, "right") - 1]
+        high = breaks[breaks.searchsorted(batch.ends)]
+        starts = np.maximum(places.searchsorted(low), places.searchsorted(batch.starts) - REACH)
+        ends = np.minimum(places.searchsorted(high), places.searchsorted(batch.ends) + REACH)
+        return Paragraphs(terms, starts, ends)
 
 
 class TfIcf:
@@ -52,7 +54,8 @@ class TfIcf:
     default_threshold = 0.0
 
     def __init__(self, knowledge: Knowledge) -> None:
-        self.knowledge = knowledge
+        self.knowledge, index = knowledge, knowledge.index
+        self.reader = TermReader(index.characters, KeyTable.read(index.store, "thesis.stop_words"))
 
     def rank(self, batch: Batch) -> Ranking:
         index, candidates = self.knowledge.index, relevant_candidates(self.knowledge, batch)
@@ -62,7 +65,7 @@ class TfIcf:
         counts = np.diff(candidates.offsets)
         cosines = np.zeros(len(bounds))
         _cosines(
-            *read_paragraphs(index, batch),
+            *self.reader.paragraphs(batch),
             candidates.offsets,
             index.store["thesis.terms"],
             bounds,
