@@ -12,9 +12,14 @@ COMMANDS: list[str] = [
     "build",
     "download",
     "evaluate",
+    "sets",
+    "projector",
     "link",
+    "serve",
     "explain",
     "info",
+    "package",
+    "starter",
 ]
 
 app = typer.Typer(

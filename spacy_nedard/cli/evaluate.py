@@ -50,7 +50,7 @@ def evaluate(
     from ..evaluation.predictions import StoredPredictions, prediction_line
     from ..evaluation.run import Evaluation, distinct_names
     from ..evaluation.systems import by_lookup, by_pipeline
-    from ..evaluation.tables import make_tables, smoke_warning
+    from ..evaluation.tables import make_tables, make_warnings
     from ..files import landing
     from ..index.index import Index
     from ..linking.linker import Linker
@@ -97,7 +97,10 @@ def evaluate(
             tables = make_tables(figures)
 
     printed = json == Path("-")
-    echo("\n\n".join(filter(None, [*map(str, tables), smoke_warning(figures)])), err=printed)
+    echo(
+        "\n\n".join(filter(None, [*map(str, tables), "\n".join(make_warnings(figures))])),
+        err=printed,
+    )
     if printed:
         echo(srsly.json_dumps(figures, indent=2))
     for path in filter(None, [None if printed else json, folder / SAVED if save else None]):

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 from ..errors import NedardError
 from ..index.index import Index
@@ -54,7 +55,13 @@ def read_sets(folder: Path, index: Index) -> Iterator[Document]:
             for mention in _read_links(folder / name / f"{article}.tsv", text, index):
                 subsets[mention].append(name)
         mentions = [replace(mention, subsets=tuple(sets)) for mention, sets in subsets.items()]
-        yield Document(text, in_order(mentions), article, complete=False)
+        title = unquote(article.partition("-")[2] or article).replace("_", " ")
+        yield Document(text, in_order(mentions), title, complete=False)
+
+
+def article_stem(number: int, title: str) -> str:
+    """A file name that keeps the articles in order, and that every file system takes."""
+    return f"{number:07}-{quote(title.replace(' ', '_'), safe=',()')[:180]}"
 
 
 def write_article(stem: Path, text: str, links: Iterable[tuple[Mention, str]]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..index.index import Index
 from .given import GivenTally, Gold
 from .matching import Counts
 from .statistics import SCORE_BINS, Rate, precision_recall, score_bins, share
@@ -39,15 +40,17 @@ class SetResult:
     documents: int = 0
     mentions: int = 0
     nil_mentions: int = 0
+    seen_documents: int = 0
     complete: bool = True
     relevances: np.ndarray = field(default_factory=lambda: np.zeros(SCORE_BINS, np.int64))
     lengths: Counter[int] = field(default_factory=Counter)
     given: dict[str, GivenTally] = field(default_factory=lambda: defaultdict(GivenTally))
     found: dict[str, FoundTally] = field(default_factory=lambda: defaultdict(FoundTally))
 
-    def describe(self, gold: Gold, relevances: np.ndarray, rows: np.ndarray) -> None:
+    def describe(self, gold: Gold, relevances: np.ndarray, rows: np.ndarray, index: Index) -> None:
         owners, with_id = np.unique(gold.owners[rows]), rows[gold.has_id[rows]]
         self.documents += len(owners)
+        self.seen_documents += sum(index.was_trained_on(gold.documents[i].name) for i in owners)
         self.mentions += len(with_id)
         self.nil_mentions += len(rows) - len(with_id)
         self.complete &= all(gold.documents[owner].complete for owner in owners)
@@ -60,6 +63,7 @@ class SetResult:
             methods.setdefault(name, {})["end_to_end"] = tally.figures()
         return {
             "documents": self.documents,
+            "seen_documents": self.seen_documents,
             "mentions": self.mentions,
             "nil_mentions": self.nil_mentions,
             "complete": self.complete,

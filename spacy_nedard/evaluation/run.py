@@ -67,7 +67,7 @@ class Evaluation:
         rows_of = gold.sets()
         _, relevances = find_candidates(Knowledge(self.index), gold.batch).best()
         for subset, rows in rows_of.items():
-            sets[subset].describe(gold, relevances, rows)
+            sets[subset].describe(gold, relevances, rows, self.index)
         for name, linker in self.linkers.items():
             with clock.timing(name, "mentions", len(gold.batch)):
                 ranking = linker.rank(gold.batch)

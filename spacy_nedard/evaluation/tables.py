@@ -38,15 +38,19 @@ def make_tables(figures: Figures) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def smoke_warning(figures: Figures) -> str:
-    """Empty if every set is large enough."""
-    small = [
-        f"{name} has only {own['mentions']:,} mention{'s' * (own['mentions'] != 1)}"
-        for name, own in figures["sets"].items()
-        if own["smoke_test"]
-    ]
-    advice = "So few make this a smoke test: go by the intervals."
-    return f"{'; '.join(small)}. {advice}" if small else ""
+def make_warnings(figures: Figures) -> list[str]:
+    """Why some figures should not be taken at face value."""
+    warnings = []
+    for name, own in figures["sets"].items():
+        if own["smoke_test"]:
+            count = f"{own['mentions']:,} mention{'s' * (own['mentions'] != 1)}"
+            warnings.append(f"{name} has only {count}, so this is a smoke test: see the intervals.")
+        if own["seen_documents"]:
+            warnings.append(
+                f"{name}: {own['seen_documents']:,} of {own['documents']:,} documents are named "
+                "like articles that the index was built from, which may flatter it."
+            )
+    return warnings
 
 
 def percent(value: float | None) -> str:
