@@ -8,6 +8,8 @@ ROOT = Path(__file__).parent
 SERVER = ["fastapi>=0.110", "uvicorn>=0.29"]
 DASK = ["dask[distributed]>=2024.8"]
 TEST = ["pytest>=8", "hypothesis>=6.100", "mwparserfromhell>=0.6", "httpx>=0.27", "selenium>=4.20"]
+# Held to one release line, since a newer one finds new faults in unchanged code.
+LINT = ["ruff~=0.17.8", "mypy~=2.5.0", "types-requests", "types-tqdm"]
 
 setup(
     name="spacy_nedard",
@@ -41,9 +43,10 @@ setup(
         "jinja2>=3.1",
         "tqdm>=4.66",
         "typer>=0.15",
-        "build>=1.2",
+        "wasabi>=1.1",
+        "packaging>=23",
     ],
-    extras_require={"server": SERVER, "dask": DASK, "test": [*TEST, *SERVER, *DASK]},
+    extras_require={"server": SERVER, "dask": DASK, "test": [*TEST, *SERVER, *DASK], "lint": LINT},
     entry_points={
         "console_scripts": ["nedard = spacy_nedard.cli.app:main"],
         "spacy_factories": ["nedard_linker = spacy_nedard.pipeline.factory:make_nedard_linker"],

@@ -92,7 +92,7 @@ class Store:
         try:
             saved = {"fingerprint": self.fingerprint, **srsly.json_loads(self._evaluation)}
             figures = [
-                (int(result["mentions"]), float(method["accuracy"] or 0))
+                (int(result["mentions"]), float(method.get("accuracy") or 0))
                 for result in saved["sets"].values()
                 for method in result["methods"].values()
             ]

@@ -18,7 +18,11 @@ def describe(store: Store) -> dict[str, Any]:
     accuracy = evaluation and {
         name: {
             "mentions": result["mentions"],
-            "methods": {method: row["accuracy"] for method, row in result["methods"].items()},
+            "methods": {
+                method: row["accuracy"]
+                for method, row in result["methods"].items()
+                if row.get("accuracy") is not None
+            },
         }
         for name, result in evaluation["sets"].items()
     }
