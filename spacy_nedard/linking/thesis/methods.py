@@ -81,7 +81,7 @@ class _SenseMethod:
         if not self.averaged:
             return Queries(self.model.vectors[chosen.senses], chosen.offsets)
         vectors, _ = average(self.model, chosen)
-        has_vector = vectors.any(1)
+        has_vector = np.count_nonzero(vectors, axis=1) > 0
         return Queries(vectors[has_vector], offsets_of(has_vector))
 
     def score(self, queries: Queries, offsets: np.ndarray, entities: np.ndarray) -> Ranking:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from .settings import ThesisSettings
 
 SENTENCES = "sentences.txt"
 WINDOW = 3  # As SenseGram's paper has it.
+_RUN_CHARACTERS = 1 << 21
 _COUNTED = np.dtype([("key", np.int64), ("count", np.int64)])
 
 
@@ -44,21 +46,22 @@ class WordVectors:
 def sample_sentences(folder: Path, pages: Stage, settings: ThesisSettings, seed: int) -> None:
     """Write `counts.json` of the vocabulary, and its words in the articles, a paragraph a line."""
     cased, vocabulary = not settings.lower_case, _count_words(pages, settings, seed)
-    table, spellings = KeyTable.of(vocabulary), np.full(len(vocabulary), None)
-    unspelt = np.ones(len(vocabulary), bool)
+    table, spellings = KeyTable.of(vocabulary), pa.array([], pa.string())
+    numbers = np.full(len(vocabulary), -1)  # Where each word stands in `spellings`, once it is met.
     with (folder / SENTENCES).open("wb") as file:
         for texts, words in _read_sample(pages, settings, seed):
             rows = table.find(words.keys(cased))
             words, rows = words.where(rows >= 0), rows[rows >= 0]
-            places = np.flatnonzero(unspelt[rows])
+            places = np.flatnonzero(numbers[rows] < 0)
             new, firsts = np.unique(rows[places], return_index=True)
-            unspelt[new] = False
-            for row, token in zip(new, words.tokens[places[firsts]], strict=True):
-                spelling = texts.slice(token["start"], token["end"])
-                spellings[row] = spelling if cased else spelling.lower()
-            file.write(_lines(texts, words, pa.array(spellings, pa.string()).take(rows)))
+            numbers[new] = len(spellings) + np.arange(len(new))
+            spans = words.tokens[["start", "end"]][places[firsts]].tolist()
+            spelt = pa.array([texts.slice(*span) for span in spans], pa.string())
+            spellings = pa.concat_arrays([spellings, spelt if cased else pc.utf8_lower(spelt)])
+            file.write(_lines(texts, words, spellings.take(numbers[rows])))
     order = np.argsort(-vocabulary["count"], kind="stable")
-    counts = zip(spellings[order], vocabulary["count"][order].tolist(), strict=True)
+    commonest = spellings.take(numbers[order]).to_pylist()
+    counts = zip(commonest, vocabulary["count"][order].tolist(), strict=True)
     srsly.write_json(folder / "counts.json", dict(counts))
 
 
@@ -83,21 +86,31 @@ def _read_sample(
     """Shards in a seeded order, up to `max_tokens` words."""
     files, room = page_files(pages), settings.max_tokens
     for number in track(np.random.default_rng(seed).permutation(len(files)), "Sampling words"):
-        texts = Texts.of(read_texts(files[number]))
-        tokens, offsets = read_words(texts, character_table())
-        yield texts, Words(tokens[:room], np.minimum(offsets, room))
-        room -= len(tokens)
-        if room <= 0:
-            break
+        for texts in map(Texts.of, _runs(read_texts(files[number]))):
+            tokens, offsets = read_words(texts, character_table())
+            yield texts, Words(tokens[:room], np.minimum(offsets, room))
+            room -= len(tokens)
+            if room <= 0:
+                return
+
+
+def _runs(texts: list[str]) -> Iterator[list[str]]:
+    """The texts, about _RUN_CHARACTERS at a time."""
+    numbers = np.cumsum([len(text) for text in texts]) // _RUN_CHARACTERS
+    edges = [0, *np.flatnonzero(np.diff(numbers)) + 1, len(texts)]
+    return (texts[start:end] for start, end in pairwise(edges))
 
 
 def _count_words(pages: Stage, settings: ThesisSettings, seed: int) -> np.ndarray:
     """The commonest words, in the order of their keys."""
-    keys, counts = np.zeros(0, np.int64), np.zeros(0)
+    keys = counts = np.zeros(0, np.int64)
     for _, words in _read_sample(pages, settings, seed):
         new, new_counts = np.unique(words.keys(not settings.lower_case), return_counts=True)
-        keys, same = np.unique(np.concatenate([keys, new]), return_inverse=True)
-        counts = np.bincount(same, np.concatenate([counts, new_counts]))
+        places = keys.searchsorted(new)
+        met = keys.searchsorted(new, "right") > places
+        counts[places[met]] += new_counts[met]
+        keys = np.insert(keys, places[~met], new[~met])
+        counts = np.insert(counts, places[~met], new_counts[~met])
     kept = np.sort(np.argsort(-counts, kind="stable")[: settings.vocabulary])
     kept = kept[counts[kept] >= settings.min_count]
     vocabulary = np.empty(len(kept), _COUNTED)
