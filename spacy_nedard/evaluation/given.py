@@ -1,6 +1,7 @@
 """Scores a method on the gold mentions: disambiguation alone."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ NOT_IN_INDEX, NOT_A_CANDIDATE, PARTIAL_NAME, WRONG_CHOICE = ERROR_CLASSES = (
 )
 EXAMPLES_PER_CLASS = 12
 CONTEXT_LENGTH = 90
+_CUT_START, _CUT_END = re.compile(r"^(\S*\s)?"), re.compile(r"(\s\S*)?\Z")
 
 
 @dataclass(frozen=True)
@@ -120,11 +122,16 @@ class Mistake:
     @classmethod
     def of(cls, gold: Gold, answers: Answers, row: int) -> "Mistake":
         document, mention = gold.documents[gold.owners[row]], gold.mentions[row]
+        low, high = mention.start - CONTEXT_LENGTH, mention.end + CONTEXT_LENGTH
+        before, after = (
+            document.text[max(low, 0) : mention.start],
+            document.text[mention.end : high],
+        )
         return cls(
             document.name,
-            document.text[max(mention.start - CONTEXT_LENGTH, 0) : mention.start],
+            _CUT_START.sub("… ", before, count=1) if low > 0 else before,
             gold.name(row),
-            document.text[mention.end : mention.end + CONTEXT_LENGTH],
+            _CUT_END.sub(" …", after, count=1) if high < len(document.text) else after,
             mention.id,
             int(answers.entities[row]),
             float(answers.scores[row]),
@@ -161,7 +168,7 @@ class GivenTally:
 
     def figures(self) -> dict[str, Any]:
         counts = self.counts
-        nil_answers = counts["mentions"] - counts["linked"]
+        nil_answers = counts["mentions"] - counts["linked"] if counts["unlinkable"] else 0
         return {
             "accuracy": self.accuracy.value,
             "accuracy_interval": self.accuracy.interval(),

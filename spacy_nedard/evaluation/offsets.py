@@ -42,10 +42,10 @@ def read_article(path: Path, index: Index) -> Document:
     return Document(text, in_order(mentions), plain_name(path).stem, complete=False)
 
 
-def read_sets(folder: Path, index: Index) -> Iterator[Document]:
+def read_sets(folder: Path, index: Index, wanted: Iterable[str] = SETS) -> Iterator[Document]:
     """Each article once, with the mentions of all sets, and the sets of each in `subsets`."""
     sets_of = defaultdict(list)
-    for name in SETS:
+    for name in wanted:
         for path in (folder / name).glob("*.tsv"):
             sets_of[path.stem].append(name)
     for article, names in sorted(sets_of.items()):
@@ -109,7 +109,7 @@ def _read_link(cells: list[str], text: str, index: Index) -> Mention:
     start, end, title, written = int(cells[0]), int(cells[1]), cells[2], cells[3]
     check_span(start, end, text)
     found = _one_line(text[start:end])
-    if _one_line(written).strip('"') != found.strip('"'):
+    if written.replace('"', "").split() != found.replace('"', "").split():
         raise NedardError(
             f"the mention is {excerpt(written)}, but the text from {start} to {end} is "
             f"{excerpt(found)}. Count characters, not bytes, and keep the text's line endings."
@@ -124,10 +124,7 @@ def _read_link(cells: list[str], text: str, index: Index) -> Mention:
 
 def _unquoted(cells: list[str]) -> list[str]:
     """Spreadsheets put quotes around some cells."""
-    return [
-        cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
-        for cell in cells
-    ]
+    return [cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell for cell in cells]
 
 
 def _one_line(name: str) -> str:

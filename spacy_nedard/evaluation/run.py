@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from ..errors import NedardError
 from ..index.index import Index
 from ..linking.knowledge import Knowledge
@@ -19,7 +21,6 @@ from .predictions import StoredPredictions
 from .results import Results, SetResult
 from .systems import System
 
-BATCH_CHARACTERS = 200_000
 _WARM_UP = Document("Paris is in France.", (Mention(0, 5, "Q90"),))
 
 
@@ -28,28 +29,29 @@ class Evaluation:
     """`linkers` get the gold mentions, and `systems` the raw text. Both are keyed by name.
 
     `on_links` is given each document's links from the first of `systems`, and `on_batch` each
-    batch of gold.
+    batch of gold with the mentions that each of `linkers` got right.
     """
 
     index: Index
     linkers: Mapping[str, Linker]
     systems: Mapping[str, System] = field(default_factory=dict)
     on_links: Callable[[list[Mention]], object] | None = None
-    on_batch: Callable[[Gold], object] | None = None
+    on_batch: Callable[[Gold, dict[str, np.ndarray]], object] | None = None
+    read: Callable[[Path, Index], Iterable[Document]] = read_benchmark
+    batch_characters: int = 200_000
 
     def run(self, paths: Sequence[Path]) -> Results:
         results, knowledge = Results(), Knowledge(self.index)
         self._warm_up(knowledge)
         for path, name in zip(paths, distinct_names(paths), strict=True):
-            prefix = "" if (path / SETS_FACTS).is_file() and len(paths) == 1 else name
             own = Results()
-            documents = track(read_benchmark(path, self.index), name, unit=" documents")
-            for batch in batches(documents):
+            documents = track(self.read(path, self.index), name, unit=" documents")
+            for batch in _batches(documents, self.batch_characters):
                 self._add(Gold.of(batch, knowledge), own.sets, results)
             if not any(result.mentions for result in own.sets.values()):
                 raise NedardError(f"'{path}' has no mention with an ID, so nothing can be scored.")
             for subset in sorted(own.sets, key=[*SETS, *own.sets].index):
-                results.sets["/".join(filter(None, (prefix, subset)))] = own.sets[subset]
+                results.sets[set_name(paths, name, subset)] = own.sets[subset]
         for system in self.systems.values():
             if isinstance(system, StoredPredictions):
                 system.finish()
@@ -68,10 +70,12 @@ class Evaluation:
         _, relevances = find_candidates(Knowledge(self.index), gold.batch).best()
         for subset, rows in rows_of.items():
             sets[subset].describe(gold, relevances, rows, self.index)
+        right = {}
         for name, linker in self.linkers.items():
             with clock.timing(name, "mentions", len(gold.batch)):
                 ranking = linker.rank(gold.batch)
             answers = Answers.of(gold, ranking, linker)
+            right[name] = answers.right
             for subset, rows in rows_of.items():
                 sets[subset].given[name].add(gold, answers, rows)
         for place, (name, system) in enumerate(self.systems.items()):
@@ -82,7 +86,7 @@ class Evaluation:
                 if self.on_links and place == 0:
                     self.on_links(links)
         if self.on_batch:
-            self.on_batch(gold)
+            self.on_batch(gold, right)
 
     @staticmethod
     def _find(
@@ -94,13 +98,13 @@ class Evaluation:
             return system(documents)
 
 
-def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def _batches(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
     batch: list[Document] = []
     size = 0
     for document in documents:
         batch.append(document)
         size += len(document.text) + 1
-        if size >= BATCH_CHARACTERS:
+        if size >= characters:
             yield batch
             batch, size = [], 0
     if batch:
@@ -111,6 +115,13 @@ def distinct_names(paths: Sequence[Path]) -> list[str]:
     """Each file's name without its suffixes, or its whole path if another has that name."""
     names = [p.resolve().name if p.is_dir() else plain_name(p).stem for p in paths]
     return [n if names.count(n) == 1 else str(p) for n, p in zip(names, paths, strict=True)]
+
+
+def set_name(paths: Sequence[Path], benchmark: str, subset: str) -> str:
+    """A folder of sets that is evaluated alone need not be named."""
+    if len(paths) == 1 and (paths[0] / SETS_FACTS).is_file():
+        return subset
+    return f"{benchmark}/{subset}" if subset else benchmark
 
 
 def _subsets(document: Document) -> dict[str, Document]:

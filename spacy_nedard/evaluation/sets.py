@@ -1,4 +1,4 @@
-"""The thesis's evaluation sets (3.1, 5.1.2), made of the links in articles that an index never saw."""
+"""The thesis's evaluation sets (3.1, 5.1.2): the links of articles that an index never saw."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -29,6 +29,7 @@ from .systems import load_base
 
 AMBIGUOUS_BELOW = 0.8
 PROPER_TAG = "NNP"
+MAX_VOCABULARY = 500_000  # A tokenizer remembers every word, so it is renewed at this size.
 _NOT_FOR_TAGS = ("parser", "ner", "lemmatizer", "senter")
 
 
@@ -173,7 +174,7 @@ def _choose(
 
 class _SetWriter:
     def __init__(self, folder: Path, language: str) -> None:
-        self.folder, self.nlp = folder, _tokenizer(language)
+        self.folder, self.language, self.nlp = folder, language, _tokenizer(language)
         self.shards = {name: ShardWriter(folder / "docbin" / name) for name in SETS}
         self.sizes = {name: {"articles": 0, "mentions": 0} for name in SETS}
         for name in SETS:
@@ -182,15 +183,16 @@ class _SetWriter:
     def add(
         self, number: int, article: LinkedArticle, sets: dict[str, list[tuple[Mention, str]]]
     ) -> None:
-        with self.nlp.memory_zone():
-            doc = split_at(self.nlp.tokenizer(article.text), [m for m, _ in article.links])
-            for name, links in sets.items():
-                if links:
-                    stem = self.folder / name / article_stem(number, article.title)
-                    write_article(stem, article.text, links)
-                    self.shards[name].add(doc, [mention for mention, _ in links])
-                    self.sizes[name]["articles"] += 1
-                    self.sizes[name]["mentions"] += len(links)
+        if len(self.nlp.vocab) > MAX_VOCABULARY:
+            self.nlp = _tokenizer(self.language)
+        doc = split_at(self.nlp.tokenizer(article.text), [m for m, _ in article.links])
+        for name, links in sets.items():
+            if links:
+                stem = self.folder / name / article_stem(number, article.title)
+                write_article(stem, article.text, links)
+                self.shards[name].add(doc, [mention for mention, _ in links])
+                self.sizes[name]["articles"] += 1
+                self.sizes[name]["mentions"] += len(links)
 
     def finish(self) -> dict[str, dict[str, int]]:
         for shards in self.shards.values():
