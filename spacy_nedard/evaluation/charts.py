@@ -100,7 +100,7 @@ def neighbour_map(knowledge: Knowledge, centre: int) -> list[Place]:
     plane = (plane / np.maximum(plane.max(0), 1e-9) + ranks) / 2
     points = (plane * [MAP_WIDTH - 120, MAP_HEIGHT - 60] + [60, 30]).round(1).tolist()
     taken: list[Box] = [(x - 5, y - 5, x + 5, y + 5) for x, y in points]
-    places = []
+    places: list[Place] = []
     for row, cosine, (x, y) in zip(rows, [1.0, *cosines.tolist()], points, strict=True):
         entity = knowledge.entity(row)
         label = entity.label or entity.id

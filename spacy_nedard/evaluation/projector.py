@@ -23,8 +23,8 @@ def export_projector(knowledge: Knowledge, output: Path, limit: int, near: str |
     topics = knowledge.topics(entities)
     if not topics.any():
         raise NedardError(
-            f"{near or 'The index'} has no context vector. Build an index from texts or "
-            "descriptions, or choose another entity."
+            f"{near or 'The index'} has no context vector. Vectors are learnt from the links of a "
+            "wiki larger than the starter's: build one with `nedard build simplewiki`."
         )
     rows = [("label", "id", "description")]
     rows += [(e.label, e.id, e.description) for e in map(knowledge.entity, entities)]
