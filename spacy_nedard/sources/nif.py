@@ -125,8 +125,8 @@ def _read_span(graph: Graph, phrase: Node, text: str, name: str) -> NifSpan:
             f"{place} from {start} to {end}, which is empty or lies outside its text of "
             f"{len(text):,} characters. Count code points, with the end exclusive."
         )
-    anchor = _joined_surrogates(str(next(graph.objects(phrase, NIF.anchorOf), text[start:end])))
-    if anchor.casefold().split() != text[start:end].casefold().split():
+    anchor = _joined_surrogates(str(next(graph.objects(phrase, NIF.anchorOf), "")))
+    if anchor and anchor.casefold().split() != text[start:end].casefold().split():
         raise NedardError(
             f"{place} whose nif:anchorOf is {excerpt(anchor)}, but the text there is "
             f"{excerpt(text[start:end])}. Count code points, with the end exclusive."
