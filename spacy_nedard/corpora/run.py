@@ -41,7 +41,10 @@ class Tally:
             if outcome.piece:
                 yield outcome.piece
         if self.problems and not self.documents:
-            raise NedardError("No document could be read, so nothing was written.")
+            raise NedardError(
+                "No document could be read, so nothing was written. "
+                "If files were misread, see --text-field, --input-format and --lines."
+            )
 
 
 def link_corpus(
