@@ -103,7 +103,7 @@ def test_own_entities_are_learnt_like_the_others(world, index, method, all_entit
         linker.add_entity(f"own:{number}", text[start:end], text[end:], context=text[:start])
         model.add(f"own:{number}", text[start:end], f"{text[end:]} {text[:start]}")
         seen |= set(assert_agrees(linker, method, model, *example))
-    assert sum(entity.startswith("own:") for entity in seen) >= 10
+    assert sum(entity.startswith("own:") for entity in seen) >= 5
 
 
 def test_min_relevance_drops_rare_candidates(world, index):

@@ -6,16 +6,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ...compiled import loop
-from ...index.tables import owners_of, read_only
+from ...index.tables import offsets_of, owners_of, read_only
+from ..batch import Batch
 from .senses import Chosen, SenseModel, dot
 
 # The weights of an entity's senses are such that the weighted sum is v2's vector, at unit length.
 PART = np.dtype([("sense", np.int32), ("weight", np.float32)])
 
-SHORTLIST = 10
 UNKNOWN = -1.0  # The cosine where a mention or an entity has no vector.
-_QUERY_BLOCK = 32
-_TIE = 2e-6  # Rounding errors in a cosine stay below this.
 
 
 class Queries(NamedTuple):
@@ -40,6 +38,16 @@ def average(model: SenseModel, chosen: Chosen) -> tuple[np.ndarray, np.ndarray]:
     parts = np.empty(len(weights), PART)
     parts["sense"], parts["weight"] = chosen.senses, weights / norms[owners]
     return sums / norms[:, None], parts
+
+
+def make_queries(model: SenseModel, batch: Batch, averaged: bool) -> Queries:
+    """For each mention the average of its senses (v2), or each of them (v1)."""
+    chosen = model.mention_senses(batch)
+    if not averaged:
+        return Queries(model.vectors[chosen.senses], chosen.offsets)
+    vectors, _ = average(model, chosen)
+    has_vector = np.count_nonzero(vectors, axis=1) > 0
+    return Queries(vectors[has_vector], offsets_of(has_vector))
 
 
 class Entities(NamedTuple):
@@ -72,17 +80,6 @@ class Entities(NamedTuple):
         _cosines(*self, *queries, mentions, entities, cosines)
         return cosines
 
-    def closest(self, queries: np.ndarray) -> np.ndarray:
-        """The nearest entities (n_queries, SHORTLIST), padded with -1. Ties go to the first."""
-        found = np.full((len(queries), SHORTLIST), -1)
-        cosines = np.full(found.shape, -np.inf, np.float32)
-        for start in range(0, len(queries), _QUERY_BLOCK):
-            block = slice(start, start + _QUERY_BLOCK)
-            table = self.vectors @ queries[block].T
-            totals, floors = np.full((2, table.shape[1]), -np.inf, np.float32)
-            _closest(table, *self[1:], totals, floors, cosines[block], found[block])
-        return found
-
 
 @loop
 def _cosines(
@@ -107,43 +104,3 @@ def _cosines(
                     cosines[i] = cosine
             if averaged and weights:
                 cosines[i] = total
-
-
-@loop
-def _closest(
-    table: np.ndarray,
-    parts: np.ndarray,
-    offsets: np.ndarray,
-    averaged: bool,
-    totals: np.ndarray,
-    floors: np.ndarray,
-    cosines: np.ndarray,
-    found: np.ndarray,
-) -> None:
-    """`table` holds the cosine of each sense with each query."""
-    width = len(totals)
-    for entity in range(len(offsets) - 1):
-        for query in range(width):
-            totals[query] = 0 if averaged else -1
-        has_vector = False
-        for part in range(offsets[entity], offsets[entity + 1]):
-            row, weight = table[parts[part].sense], parts[part].weight
-            has_vector |= weight > 0 or not averaged
-            if averaged:
-                for query in range(width):
-                    totals[query] += weight * row[query]
-            else:
-                for query in range(width):
-                    totals[query] = max(totals[query], row[query])
-        better = 0
-        for query in range(width):
-            better += totals[query] > floors[query]
-        for query in range(width if has_vector and better else 0):
-            if totals[query] > floors[query]:
-                place = SHORTLIST - 1
-                while place and totals[query] > cosines[query, place - 1] + _TIE:
-                    cosines[query, place] = cosines[query, place - 1]
-                    found[query, place] = found[query, place - 1]
-                    place -= 1
-                cosines[query, place], found[query, place] = totals[query], entity
-                floors[query] = cosines[query, SHORTLIST - 1] + _TIE

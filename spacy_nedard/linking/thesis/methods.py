@@ -2,18 +2,21 @@
 
 import hashlib
 import logging
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...errors import NedardError
 from ...index.index import Index
-from ...index.tables import offsets_of, owners_of, ranges
+from ...index.tables import owners_of, ranges
 from ..batch import Batch, Ranking
 from ..knowledge import Knowledge
 from ..naming import bare
 from ..prior import find_candidates
-from .entities import Entities, Queries, average
+from .entities import Entities, Queries, make_queries
 from .logistic import predict_logistic
+from .search import Search
 from .senses import SenseModel
 
 SCORE_DIGITS = 5  # Equal vectors must tie, whatever the rounding errors in their cosines.
@@ -27,6 +30,21 @@ def learnt(index: Index) -> np.ndarray:
         np.diff(Entities.read(SenseModel(index.store, index.characters), averaged=False).offsets)
         > 0
     )
+
+
+@dataclass
+class _Table:
+    """Entities that are numbered from `first` on."""
+
+    first: int
+    entities: Entities
+
+    def __len__(self) -> int:
+        return len(self.entities.offsets) - 1
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self.entities)
 
 
 class _SenseMethod:
@@ -60,9 +78,9 @@ class _SenseMethod:
         self.knowledge, self.all_entities = knowledge, all_entities
         self.min_relevance = min_relevance
         self.model = SenseModel(knowledge.index.store, knowledge.index.characters, ignore_case)
-        self._indexed = Entities.read(self.model, self.averaged)
-        self._own: Entities | None = None
-        if not len(self._indexed.parts):
+        self._indexed = _Table(0, Entities.read(self.model, self.averaged))
+        self._own: _Table | None = None
+        if not len(self._indexed.entities.parts):
             logger.warning(
                 "This index has no senses for its entities, so the thesis's methods ignore the "
                 "context. Build it with a Wikipedia dump, or set word_vectors in [thesis]."
@@ -77,18 +95,14 @@ class _SenseMethod:
         return self.score(self.queries(batch), candidates.offsets, candidates.entities)
 
     def queries(self, batch: Batch) -> Queries:
-        chosen = self.model.mention_senses(batch)
-        if not self.averaged:
-            return Queries(self.model.vectors[chosen.senses], chosen.offsets)
-        vectors, _ = average(self.model, chosen)
-        has_vector = np.count_nonzero(vectors, axis=1) > 0
-        return Queries(vectors[has_vector], offsets_of(has_vector))
+        return make_queries(self.model, batch, self.averaged)
 
     def score(self, queries: Queries, offsets: np.ndarray, entities: np.ndarray) -> Ranking:
         mentions, cosines = owners_of(offsets), np.empty(len(entities))
-        for first, table in self._tables():
-            inside = (entities >= first) & (entities < first + len(table.offsets) - 1)
-            cosines[inside] = table.cosines(queries, mentions[inside], entities[inside] - first)
+        for table in self._tables():
+            rows = entities - table.first
+            inside = (rows >= 0) & (rows < len(table))
+            cosines[inside] = table.entities.cosines(queries, mentions[inside], rows[inside])
         scores = ((1 + cosines) / 2).round(SCORE_DIGITS).clip(0, 1)
         return Ranking(offsets, entities, scores.astype(np.float32))
 
@@ -96,23 +110,24 @@ class _SenseMethod:
         """Each mention's nearest entities, in the order of the index."""
         vectors, same = np.unique(queries.vectors, axis=0, return_inverse=True)
         mentions, pairs = owners_of(queries.offsets)[:, None], []
-        for first, table in self._tables():
-            found = table.closest(vectors)[same.ravel()]
-            pairs.append((mentions << 32 | found + first)[found >= 0])
+        for table in self._tables():
+            found = table.search.closest(vectors)[same.ravel()]
+            pairs.append((mentions << 32 | found + table.first)[found >= 0])
         owners, entities = np.divmod(np.unique(np.concatenate(pairs)), 1 << 32)
         return owners.searchsorted(np.arange(len(queries.offsets))), entities
 
-    def _tables(self) -> list[tuple[int, Entities]]:
-        """The index's entities and the user's, each with the number of its first."""
+    def _tables(self) -> list[_Table]:
+        """The index's entities and the user's."""
         records = self.knowledge.own.records[:]
         if not records:
-            return [(0, self._indexed)]
+            return [self._indexed]
         own = self._own
-        if own is None or len(own.offsets) - 1 != len(records):
+        if own is None or len(own) != len(records):
             labels = [bare(record.name) for record in records]
             contexts = [f"{record.description} {record.context}" for record in records]
-            own = self._own = Entities.learn(self.model, labels, contexts, self.averaged)
-        return [(0, self._indexed), (len(self.knowledge.index), own)]
+            entities = Entities.learn(self.model, labels, contexts, self.averaged)
+            own = self._own = _Table(len(self._indexed), entities)
+        return [self._indexed, own]
 
 
 class V1(_SenseMethod):

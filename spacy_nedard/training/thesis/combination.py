@@ -14,7 +14,7 @@ from ..stages import Stage
 
 MIN_LINKS = 5_000
 MAX_CANDIDATES = 2_000_000
-DEFAULT_WEIGHTS = (8.0, 1.0, -5.0)  # Of relevance, v2's score and the bias.
+DEFAULT_WEIGHTS = (7.3, 0.9, -5.0)  # Relevance, v2's score, bias: fitted on English Wikipedia.
 
 logger = logging.getLogger("spacy_nedard")
 

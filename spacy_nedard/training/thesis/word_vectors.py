@@ -21,7 +21,8 @@ from ..stages import Stage
 from .settings import ThesisSettings
 
 SENTENCES = "sentences.txt"
-WINDOW = 3  # As SenseGram's paper has it.
+# The window is that of SenseGram's paper. The other two save a third of the time.
+_WORD2VEC = {"window": 3, "sample": 1e-4, "negative": 3}
 _RUN_CHARACTERS = 1 << 21
 _COUNTED = np.dtype([("key", np.int64), ("count", np.int64)])
 
@@ -73,7 +74,7 @@ def train_word_vectors(folder: Path, sample: Stage, settings: ThesisSettings, se
         return
     from gensim.models import Word2Vec
 
-    model = Word2Vec(vector_size=settings.width, window=WINDOW, min_count=1, workers=1, seed=seed)
+    model = Word2Vec(vector_size=settings.width, min_count=1, workers=1, seed=seed, **_WORD2VEC)
     model.build_vocab_from_freq(counts)
     path, total = os.fspath(sample.path / SENTENCES), sum(counts.values())
     model.train(corpus_file=path, total_words=total, epochs=settings.epochs)
