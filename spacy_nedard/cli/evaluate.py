@@ -8,8 +8,6 @@ from typer import Argument, Option, echo
 
 from ..errors import NedardError
 
-SAVED = "evaluation.json"
-
 
 def evaluate(
     benchmarks: Annotated[
@@ -41,7 +39,7 @@ def evaluate(
         bool, Option("--thesis", help="Print the thesis's tables, from a folder of sets.")
     ] = False,
     save: Annotated[
-        bool, Option("--save", help=f"Keep the figures in the index, as {SAVED}.")
+        bool, Option("--save", help="Keep the figures in the index, for `nedard info`.")
     ] = False,
 ) -> None:
     """Score an index, or stored predictions, on labelled texts."""
@@ -53,6 +51,7 @@ def evaluate(
     from ..evaluation.tables import make_tables, make_warnings
     from ..files import landing
     from ..index.index import Index
+    from ..index.store import EVALUATION
     from ..linking.linker import Linker
     from ..locate import locate_index
 
@@ -96,6 +95,7 @@ def evaluate(
             figures = results.figures()
             tables = make_tables(figures)
 
+    figures["fingerprint"] = opened.store.fingerprint
     printed = json == Path("-")
     echo(
         "\n\n".join(filter(None, [*map(str, tables), "\n".join(make_warnings(figures))])),
@@ -103,7 +103,7 @@ def evaluate(
     )
     if printed:
         echo(srsly.json_dumps(figures, indent=2))
-    for path in filter(None, [None if printed else json, folder / SAVED if save else None]):
+    for path in filter(None, [None if printed else json, folder / EVALUATION if save else None]):
         with landing(path) as draft:
             srsly.write_json(draft, figures)
     if report:
