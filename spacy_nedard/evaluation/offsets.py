@@ -4,6 +4,7 @@ A row is: start, end, Wikipedia link, mention text, ID. A folder of sets, as `ne
 it, holds a folder of such files for each set.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -19,6 +20,7 @@ from .references import resolve, resolve_title
 SETS = ("2k", "ambig", "oneword", "noner", "full")
 SETS_FACTS = "sets.json"
 COMPRESSED = (".gz", ".bz2")
+_OFFSET = re.compile(r"[0-9]{1,12}(\.0*)?")
 
 
 def plain_name(path: Path) -> Path:
@@ -91,7 +93,7 @@ def _read_links(path: Path, text: str, index: Index) -> list[Mention]:
     mentions: list[Mention] = []
     for number, cells in read_tab_separated(path):
         cells = _unquoted(cells)
-        if cells[0].lower().startswith("start"):
+        if cells[0].lower().startswith("start") or not any(cells):
             continue
         try:
             mentions.append(_read_link(cells, text, index))
@@ -101,12 +103,12 @@ def _read_links(path: Path, text: str, index: Index) -> list[Mention]:
 
 
 def _read_link(cells: list[str], text: str, index: Index) -> Mention:
-    if len(cells) < 4 or not all(cell.isdecimal() and len(cell) < 12 for cell in cells[:2]):
+    if len(cells) < 4 or not all(map(_OFFSET.fullmatch, cells[:2])):
         raise NedardError(
             "expected start, end, Wikipedia link, mention text and ID, with tabs between them, "
             f"but found {excerpt(cells)}. Correct or remove the line."
         )
-    start, end, title, written = int(cells[0]), int(cells[1]), cells[2], cells[3]
+    start, end, title, written = int(float(cells[0])), int(float(cells[1])), cells[2], cells[3]
     check_span(start, end, text)
     found = _one_line(text[start:end])
     if written.replace('"', "").split() != found.replace('"', "").split():

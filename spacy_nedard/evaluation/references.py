@@ -30,7 +30,8 @@ def resolve(reference: str | None, index: Index) -> str:
         return f"Q{item[1]}"
     if article := _ARTICLE.fullmatch(reference):
         return resolve_title(unquote(article[1].partition("#")[0]), index)
-    return known_title(reference, index) or reference
+    title = reference.removeprefix(f"{index.store.manifest.get('wiki')}:")
+    return known_title(title, index) or reference
 
 
 def resolve_title(title: str, index: Index) -> str:

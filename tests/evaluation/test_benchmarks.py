@@ -63,6 +63,7 @@ def test_every_format_gives_the_same_document(name, suffix, pack, tmp_path, inde
 def test_links_may_come_from_a_spreadsheet(tmp_path, index):
     (tmp_path / "a.txt").write_bytes(TEXT.encode("utf-8-sig"))
     saved = f"Start\tEnd\tLink\tText\tID\n\t\t\t\t\n{LINKS}".replace("Algeria", '"Algeria"')
+    saved = saved.replace("\t14\t", "\t14.0\t")
     (tmp_path / "a.tsv").write_bytes(saved.replace("\n", "\r\n").encode("utf-8-sig"))
     assert next(read_benchmark(tmp_path / "a.txt", index)).mentions == GOLD
 
@@ -74,6 +75,7 @@ def test_links_may_come_from_a_spreadsheet(tmp_path, index):
         ("https://www.wikidata.org/wiki/Q5", "Q5"),
         ("https://en.wikipedia.org/wiki/Abraham_Lincoln#Youth", "Q91"),
         ("Abraham Lincoln", "Q91"),
+        ("enwiki:Abraham_Lincoln", "Q91"),
         ("http://dbpedia.org/resource/No%20such_page", "title:No_such_page"),
         ("http://aksw.org/notInWiki/Someone", "NIL"),
         ("<NIL>", "NIL"),
