@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from thesis import reference
 
-from spacy_nedard.training.thesis.sensegram import induce_senses, visiting_orders
+from spacy_nedard.training.thesis.sensegram import find_neighbours, induce_senses, visiting_orders
 from spacy_nedard.training.thesis.settings import ThesisSettings
 from spacy_nedard.training.thesis.word_vectors import WordVectors
 
@@ -36,6 +36,12 @@ def test_a_word_between_two_topics_has_a_sense_for_each():
     vectors[-1, :2] = 1
     found = induce(vectors, neighbours=350, resolution=100)
     assert found.vectors[found.words == 350].round().tolist() == np.eye(8)[:2].tolist()
+
+
+def test_equally_near_neighbours_stand_in_the_order_of_the_words():
+    vectors = np.array([[1, 0], [0, 1], [0, 1], [0, 1], [1, 0]], np.float32)
+    nearest, _ = find_neighbours(vectors, 2)
+    assert nearest.tolist() == [[4, 1], [2, 3], [1, 3], [1, 2], [0, 1]]
 
 
 def test_only_the_commonest_words_are_clustered():

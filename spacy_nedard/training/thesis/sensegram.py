@@ -61,7 +61,12 @@ def find_neighbours(vectors: np.ndarray, count: int) -> tuple[np.ndarray, np.nda
         block = slice(start, start + _BLOCK)
         table = vectors[block] @ vectors.T
         np.fill_diagonal(table[:, start:], -np.inf)
-        best = np.sort(np.argpartition(table, -count)[:, -count:])
+        # Partitioning values is several times faster than partitioning their places.
+        least = np.partition(table, -count)[:, -count]
+        rows, columns = np.divmod(np.flatnonzero(table >= least[:, None]), len(vectors))
+        best = columns[rows.searchsorted(np.arange(len(table)))[:, None] + np.arange(count)]
+        for row in np.flatnonzero(np.bincount(rows) > count):  # A tie for the last place.
+            best[row] = np.argsort(-table[row], kind="stable")[:count]
         values = np.take_along_axis(table, best, 1)
         order = np.argsort(-values, kind="stable")
         nearest[block] = np.take_along_axis(best, order, 1)
