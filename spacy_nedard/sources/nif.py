@@ -77,8 +77,6 @@ def read_nif(data: str, name: str = "The NIF") -> list[NifDocument]:
 def write_nif(documents: Iterable[NifDocument]) -> str:
     """Turtle, laid out as GERBIL expects it."""
     graph = Graph()
-    graph.bind("nif", NIF)
-    graph.bind("itsrdf", ITSRDF)
     for document in documents:
         context = _iri(document.uri)
         _add_string(graph, context, NIF.Context, 0, len(document.text))
@@ -92,7 +90,8 @@ def write_nif(documents: Iterable[NifDocument]) -> str:
                 graph.add((phrase, ITSRDF.taIdentRef, _iri(span.entity)))
             if span.confidence is not None:
                 graph.add((phrase, ITSRDF.taConfidence, Literal(float(span.confidence))))
-    return graph.serialize(format="turtle")
+    # N-Triples is Turtle too. rdflib's search for prefixes takes quadratic time.
+    return "\n".join(sorted(graph.serialize(format="nt").split("\n"))).lstrip() + "\n"
 
 
 def _is_mention(graph: Graph, node: Node, context: Node) -> bool:
