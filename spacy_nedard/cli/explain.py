@@ -64,9 +64,10 @@ def _read(argument: str) -> str:
 
 
 def _lines(mention: "Explanation") -> Iterator[str]:
-    label = "" if mention.kb_id == NIL else f" {mention.candidates[0].entity.label}"
     name = style(_harmless(mention.text), bold=True)
-    target = style(_harmless(mention.kb_id + label), bold=True)
+    target = style(
+        NIL if mention.kb_id == NIL else _harmless(_name(mention.candidates[0])), bold=True
+    )
     yield f"{name} [{mention.start}:{mention.end}] -> {target}  (decided by: {mention.decided_by})"
     if mention.candidates:
         ruled = any(share.rule for share in mention.candidates)
@@ -80,14 +81,18 @@ def _lines(mention: "Explanation") -> Iterator[str]:
         ]
         if clues:
             yield f"  words {title}: {', '.join(clues)}"
+    for sense in mention.word_senses:
+        yield "  " + _harmless(f"sense of {sense.word}: {', '.join(sense.nearest)}")
     yield ""
 
 
+def _name(share: "Share") -> str:
+    """An article's title tells namesakes apart, as a label does not."""
+    return f"{share.entity.id} {share.entity.title or share.entity.label}"
+
+
 def _row(share: "Share", ruled: bool) -> str:
-    entity = share.entity
-    about = f"{entity.id} {entity.label}" + (
-        f": {entity.description}" if entity.description else ""
-    )
+    about = ": ".join(filter(None, [_name(share), share.entity.description]))
     if len(about) > _CANDIDATE_WIDTH:
         about = about[: _CANDIDATE_WIDTH - 3] + "..."
     changes = (

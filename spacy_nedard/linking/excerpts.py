@@ -34,9 +34,9 @@ class Excerpt:
         """
         start, end = self.mention
         alone = (self.text[start:end], (0, end - start))
-        return [alone, *map(self._without, [self.names, [], *self.repeats])]
+        return [alone, *map(self.without, [self.names, [], *self.repeats])]
 
-    def _without(self, places: Iterable[Span]) -> tuple[str, Span]:
+    def without(self, places: Iterable[Span]) -> tuple[str, Span]:
         low, high = self.bounds
         text = self.text[low:high]
         for start, end in places:

@@ -51,6 +51,14 @@ class Clue:
 
 
 @dataclass(frozen=True)
+class Sense:
+    """A word of the mention, and the words nearest to the sense that its context chooses."""
+
+    word: str
+    nearest: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Explanation:
     """A mention with the ID and the score that `Linker.link` gives it, and the reasons."""
 
@@ -62,6 +70,7 @@ class Explanation:
     decided_by: Cause
     candidates: tuple[Share, ...]  # The best first.
     clues: tuple[Clue, ...]  # The strongest first.
+    word_senses: tuple[Sense, ...]  # Empty if the index has no word senses.
 
 
 class Explainer:
@@ -142,7 +151,18 @@ class Explainer:
         clues = () if pinned else self._clues(winner, excerpt, among_all, without)
         kb_id, score = self._ids[mention], self._scores[mention]
         shares = tuple(map(share_of, shown))
-        return Explanation(start, end, name, kb_id, score, cause, shares, clues)
+        return Explanation(
+            start, end, name, kb_id, score, cause, shares, clues, self._senses(excerpt)
+        )
+
+    def _senses(self, excerpt: Excerpt) -> tuple[Sense, ...]:
+        if "thesis.spellings.bytes" not in self.linker.index.store:
+            return ()
+        from .thesis.explain import chosen_senses  # Like a method, it is imported on demand.
+
+        text, span = excerpt.without([])
+        chosen = chosen_senses(self.linker.knowledge, text, *span)
+        return tuple(Sense(word, tuple(nearest)) for word, nearest in chosen)
 
     def _clues(
         self, entity: int, excerpt: Excerpt, among_all: Scores, without: list[Scores]

@@ -89,24 +89,29 @@ function explain(button, text, within) {
   button.setAttribute("aria-pressed", "true");
   const show = (...nodes) => {
     why.replaceChildren(...nodes);
-    why.scrollIntoView({ block: "nearest" });
+    why.scrollTop = 0;
   };
   call(
     "explain",
     { text, within },
-    ([mention]) => show(...heading(mention), ...candidates(mention), ...clues(mention)),
+    ([mention]) => show(...[heading, clues, candidates, senses].flatMap((part) => part(mention))),
     (message) => show(element("p", "error", message)),
   );
 }
 
-function anchor(label, url) {
-  if (!/^https?:\/\//i.test(url)) return element("bdi", "", label);
-  const node = element("a", "", element("bdi", "", label));
-  return Object.assign(node, { href: url, target: "_blank", rel: "noopener noreferrer" });
+/** An article's title tells namesakes apart, as a label does not. */
+function nameOf({ title, label }) {
+  return element("bdi", "", title || label);
+}
+
+function anchor(entity) {
+  if (!/^https?:\/\//i.test(entity.url)) return nameOf(entity);
+  const node = element("a", "", nameOf(entity));
+  return Object.assign(node, { href: entity.url, target: "_blank", rel: "noopener noreferrer" });
 }
 
 function heading({ text, kb_id: id, decided_by: cause, candidates: [best] }) {
-  const target = id === "NIL" ? "NIL" : anchor(best.entity.label, best.entity.url);
+  const target = id === "NIL" ? "NIL" : anchor(best.entity);
   return [element("h2", "", element("bdi", "", text), " → ", target), element("p", "", CAUSES[cause])];
 }
 
@@ -124,14 +129,14 @@ function candidates({ candidates: shares }) {
   const parts = ["senses", "document", ...(shares.some(({ rule }) => rule) ? ["rules"] : [])];
   const titles = ["candidate", "prior", ...parts, "score"].map((title) => element("th", "", title));
   const rows = shares.map((share) => {
-    const { id, label, description, url } = share.entity;
-    const about = [id, description, share.rule && `rule: ${share.rule}`].filter(Boolean).join(" · ");
+    const { id, description } = share.entity;
+    const about = [share.rule && `rule: ${share.rule}`, id, description].filter(Boolean).join(" · ");
     const bar = element("span", "bar");
     bar.style.width = `${100 * share.score}%`;
     return element(
       "tr",
       "",
-      element("td", "", anchor(label, url), element("span", "note", about), bar),
+      element("td", "", anchor(share.entity), element("span", "note", about), bar),
       element("td", "", share.prior.toFixed(2)),
       ...parts.map((part) => change(share[part])),
       element("td", "score", share.score.toFixed(2)),
@@ -154,9 +159,19 @@ function clues({ clues: found, candidates: [best] }) {
     element("li", weight > 0 ? "for" : "against", element("bdi", "", text), ` ${signed(weight, 1)}`),
   );
   return [
-    element("h3", "", "Words for and against ", element("bdi", "", best.entity.label)),
+    element("h3", "", "Words for and against ", nameOf(best.entity)),
     element("ul", "chips", ...chips),
-    element("p", "note", "The log-odds that this candidate loses when the word is left out."),
+    element("p", "note", "What each word adds to its log-odds."),
+  ];
+}
+
+function senses({ word_senses: found }) {
+  if (!found.length) return [];
+  return [
+    element("h3", "", "Words nearest to the chosen sense"),
+    ...found.map(({ word, nearest }) =>
+      element("p", "", element("strong", "", word), `: ${nearest.join(", ")}`),
+    ),
   ];
 }
 
