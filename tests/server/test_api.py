@@ -122,7 +122,7 @@ def test_only_local_names_are_answered(client, headers, status):
 def test_fifty_clients_get_the_answers_of_one(client):
     names = ["Paris", "Apple", "Java", "Mercury", "Amazon"]
     calls = [
-        (["/link", "/explain"][n % 2], {"text": f"{TEXT} We like {names[n % 5]}. " * (1 + n // 10)})
+        (["/link", "/explain"][n % 2], {"text": f"{'😀' * n} We like {names[n % 5]} and France."})
         for n in range(50)
     ]
     together = threading.Barrier(len(calls))
