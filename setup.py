@@ -26,10 +26,10 @@ setup(
     install_requires=[
         "spacy>=3.8.2,<4",
         "gensim>=4.4,<5",
-        "numpy>=1.26",
+        "numpy>=2.0",
         "catalogue>=2.0.10",
         "srsly>=2.4.8",
-        "numba>=0.61",
+        "numba>=0.68",
         "scipy>=1.13",
         "duckdb>=1.5",
         "pyarrow>=17",
