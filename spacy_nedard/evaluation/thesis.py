@@ -57,7 +57,7 @@ def run_thesis(index: Index, paths: Sequence[Path]) -> tuple[Results, dict[str, 
     if len(paths) != 1:
         raise NedardError("--thesis takes one folder of sets, or one benchmark.")
     linkers = {
-        name: Linker(index, method, 0.0, options) for name, (_, method, options) in RUNS.items()
+        name: Linker(index, method, None, options) for name, (_, method, options) in RUNS.items()
     }
     combination = _Combination(Combined(linkers["v2"].knowledge))
     evaluation = Evaluation(
