@@ -94,6 +94,7 @@ def test_bad_word_vectors(tmp_path, content, message):
     ("content", "inventory", "message"),
     [
         ("Paris#0 1 0 0\n", "", "3 dimensions"),
+        ("Paris#0 1 0\n", "Paris#0\tnan\n", "line 1: .* a probability"),
         ("Paris 1 0\n", "", "no entry like 'word#0'"),
         ("Paris#0 1 0\n", "Paris#0,1.0\n", "line 1: expected 'word#id', a tab"),
     ],

@@ -61,6 +61,8 @@ def _read_inventory(path: Path) -> Iterator[tuple[str, float]]:
     for number, cells in read_tab_separated(path):
         try:
             name, chance = filter(None, cells)
+            if not 0 <= float(chance) <= 1:
+                raise ValueError(chance)
             yield name, float(chance)
         except ValueError as error:
             problem = f"expected 'word#id', a tab and a probability, not {excerpt(cells)}."

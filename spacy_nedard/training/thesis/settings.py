@@ -31,7 +31,7 @@ class ThesisSettings:
     sense_model: str = SENSEGRAM
     sense_vocabulary: int = 50_000
     neighbours: int = 200  # SenseGram's N.
-    resolution: int = 20  # Its n.
+    resolution: int = 50  # Its n.
     min_cluster: int = 5  # Its k.
     sense_vectors: str = ""
     # Sense choice
