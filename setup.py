@@ -7,7 +7,7 @@ ROOT = Path(__file__).parent
 
 SERVER = ["fastapi>=0.110", "uvicorn>=0.29"]
 DASK = ["dask[distributed]>=2024.8"]
-TEST = ["pytest>=8", "hypothesis>=6.100", "mwparserfromhell>=0.6", "httpx>=0.27", "selenium>=4.20"]
+TEST = ["pytest>=8", "hypothesis>=6.130", "mwparserfromhell>=0.6", "httpx>=0.27", "selenium>=4.20"]
 # Held to one release line, since a newer one finds new faults in unchanged code.
 LINT = ["ruff~=0.17.8", "mypy~=2.5.0", "types-requests", "types-tqdm"]
 
@@ -18,7 +18,7 @@ setup(
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="MIT",
-    python_requires=">=3.10",
+    python_requires=">=3.10,<3.14",  # gensim has no wheels for 3.14.
     packages=find_packages(include=["spacy_nedard*"]),
     package_data={
         "spacy_nedard": ["py.typed", "data/*", "data/*/*", "*/static/*", "*/templates/*"]

@@ -70,7 +70,7 @@ def as_text(facts: dict[str, Any]) -> str:
         for name, value in values.items()
     ]
     unmeasured = [["Not measured for this build. Run `nedard evaluate --save`."]]
-    sections = {
+    sections: dict[str, list[Any]] = {
         "Index": [("path", facts["path"]), *summary_rows(facts)],
         "Sources": source_rows(facts),
         "Settings": settings,

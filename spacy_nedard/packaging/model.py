@@ -37,7 +37,7 @@ def write_wheels(
     nlp: Language, folder: Path, name: str, version: str, licence: str | None = None
 ) -> tuple[Path, Path]:
     """Write the wheels of the plugin and of the model `LANG_nedard_NAME`. Changes `nlp.meta`."""
-    name, version = _checked_name(name, nlp.lang), _checked_version(version)
+    name, version = _checked_name(name, nlp.meta["lang"]), _checked_version(version)
     for component in linkers(nlp):
         component.linker.index.store.verify()
     meta, notices = _describe_model(nlp, name, version, licence)
