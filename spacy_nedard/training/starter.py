@@ -13,6 +13,7 @@ from ..sources.entities import read_entities
 from .build import Inputs, build_index
 from .database import Budget
 from .settings import IndexSettings, Settings
+from .thesis.settings import ThesisSettings
 
 EXCERPT = "test/test_data/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 
@@ -52,7 +53,9 @@ def build_starter(output: Path) -> None:
         sitelinks = Path(scratch) / "sitelinks.json"
         write_sitelinks(sitelinks)
         inputs = Inputs((excerpt_path(),), sitelinks, entities=table_paths(), partial=True)
-        settings = Settings(IndexSettings(qids_only=True))
+        settings = Settings(
+            IndexSettings(qids_only=True), thesis=ThesisSettings(sense_vocabulary=3000)
+        )
         build_index(inputs, output, settings, Budget(2, 4 << 30), work=Path(scratch) / "work")
 
 
