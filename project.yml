@@ -6,7 +6,8 @@ description: >-
 
 vars:
   # Paths and options, separated by spaces. There is no shell: write out each part of a dump, and
-  # put a path with spaces in single quotes.
+  # put a path with spaces in single quotes. On the command line, begin options with a space:
+  # python -m spacy project run evaluate . --vars.score_options " --thesis"
   wikipedia: "build/starter/starter-wikipedia.xml.bz2"
   build_options: >-
     --wikidata build/starter/starter-wikidata.json --entities build/starter/starter-entities.tsv

@@ -12,14 +12,14 @@ import spacy
 from command_lines import ROOT, copy_project, is_known, run_line
 from confection import Config
 from mock_wikimedia import MockWikimedia, classic_dump
-from weasel.util import load_project_config
+from weasel.util import load_project_config, parse_config_overrides
 
 from spacy_nedard import Linker
 from spacy_nedard.training.settings import Settings, read_settings
 
 SAMPLES = {
     "wikipedia": "assets/wikipedia.xml",
-    "build_options": "--page-props assets/page_props.sql --page assets/page.sql --hold-out 3",
+    "build_options": " --page-props assets/page_props.sql --page assets/page.sql --hold-out 3",
     "index": "my work/index",
     "output": "my work",
 }
@@ -38,7 +38,8 @@ def inside(folder, monkeypatch):
 
 
 def run(workflow, **variables):
-    project = load_project_config(Path(), overrides={f"vars.{k}": v for k, v in variables.items()})
+    arguments = [word for name, value in variables.items() for word in (f"--vars.{name}", value)]
+    project = load_project_config(Path(), overrides=parse_config_overrides(arguments))
     scripts = {command["name"]: command["script"] for command in project["commands"]}
     return "".join(
         run_line(line) for name in project["workflows"][workflow] for line in scripts[name]
