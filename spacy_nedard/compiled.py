@@ -5,6 +5,8 @@ from typing import Any
 
 from numba import njit
 
+Record = Any  # One item of a structured array. Compiled code reads its fields as attributes.
+
 # Sums may be reordered, so that loops vectorise; infinities and NaN keep their meaning.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,

@@ -18,6 +18,7 @@ IDEOGRAPH = 1 << 24  # A token by itself.
 SPACE = 1 << 25
 FULL_STOP = 1 << 26  # May end a sentence.
 JOINER = 1 << 27  # May stand inside a name.
+ACCENTED = 1 << 28  # A letter that has its accent built in.
 
 _SIZE = 0x20000
 _STROKED = dict(zip("øłđıħς", "oldihσ", strict=True))
@@ -45,6 +46,7 @@ def _describe(character: str) -> int:
     return (
         ord(_STROKED.get(folded, folded))
         | UPPER * (category in ("Lu", "Lt"))
+        | ACCENTED * (base != character)
         | DIGIT * (category == "Nd")
         | IDEOGRAPH * ("\u3040" <= character <= "\u9fff")
     )

@@ -4,9 +4,9 @@ import numpy as np
 
 TOPIC_WIDTH = 128
 NEAR_WIDTH = 32
-KEYWORDS = 48
+KEYWORDS = 46
 NEIGHBOURS = 32
-QUALIFIERS = 4
+QUALIFIERS = 7
 MAX_CANDIDATES = 200
 SURPRISE = 16
 
@@ -47,8 +47,10 @@ CANDIDATE = np.dtype(
         ("links", np.float32),  # Links from this name to the entity...
         ("capitalised", np.float32),  # ...and those of them that begin with a capital.
         ("repeats", np.float32),  # Unlinked mentions in articles that link to the entity.
-        ("spelling", np.uint16),  # Of its commonest form.
-        ("kinds", np.uint16),
+        ("spelt", np.float32),  # Its links in the commonest spelling...
+        ("spelling", np.uint16),  # ...which is this one.
+        ("stated_spelling", np.uint16),  # That of the title, or else the label or a redirect.
+        ("kinds", np.uint32),
     ]
 )
 WORD = np.dtype(
@@ -66,11 +68,13 @@ PROFILE = np.dtype(
         ("near", np.int8, NEAR_WIDTH),  # Its sense among the words next to it, likewise.
         ("keywords", np.uint32, KEYWORDS),  # Stem << 8 | weight; 0 ends the list.
         ("neighbours", np.int32, NEIGHBOURS),  # Entities often linked near it; -1 ends the list.
-        ("qualifiers", np.int32, QUALIFIERS),  # Stems of the words of its title; 0 ends the list.
+        ("qualifiers", np.uint32, QUALIFIERS),  # The last words of its title, like `keywords`.
         ("links", np.float32),  # Links to it under any name.
         ("contexts", np.float32),  # How many passages its senses were learnt from.
-        ("person", np.float32),  # From 0 to 1.
-        ("traits", np.uint32),
+        ("person", np.uint8),  # How surely it is one, up to 255.
+        ("topic_focus", np.uint8),  # How alike its passages are, up to 255.
+        ("near_focus", np.uint8),
+        ("traits", np.uint8),
     ]
 )
 # Bits of `PROFILE.traits`.

@@ -6,6 +6,7 @@ import json
 import math
 import mmap
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 EVALUATION = "evaluation.json"
 _EDGE = 4096
+_LARGE_PAGE_BYTES = 512 << 20  # The start of a file, which is most used, is read in large pieces.
 _REMEDY = "Copy the index again, or rebuild it with `nedard build`."
 
 Buffer = bytes | mmap.mmap
@@ -211,7 +213,10 @@ def _map(path: Path) -> Buffer:
     if path.stat().st_size == 0:
         return b""
     with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    with suppress(AttributeError, OSError):  # Only Linux has this, and it is only advice.
+        mapped.madvise(mmap.MADV_HUGEPAGE, 0, _LARGE_PAGE_BYTES)
+    return mapped
 
 
 def _edge_digest(content: Buffer) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import NedardError
 from ..ids import NIL, wikidata_url
 from ..index.index import Index
-from ..index.records import ENTITY_FIELDS, NAME, TOPIC_WIDTH
+from ..index.records import ENTITY_FIELDS, LOWER_CASE, NAME, TOPIC_WIDTH
 from ..index.tables import KeyTable, owners_of, ranges
 from .own import OwnEntities
 
@@ -64,6 +64,20 @@ class Knowledge:
         candidates = np.concatenate([own.candidates, found.candidates])
         order = np.argsort(owners, kind="stable")
         return Matches(found.names, own.offsets + found.offsets, candidates[order])
+
+    def known_names(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The SPAN records that spell a name, still in order, and their NAME records."""
+        places, names = _known(self.index.names, spans["key"])
+        table = self.own.layer().names
+        if len(table.records):
+            own_places, own_names = _known(table, spans["key"])
+            order = np.argsort(places := np.concatenate([places, own_places]), kind="stable")
+            places, names = places[order], np.concatenate([names, own_names]).take(order)
+        return spans.take(places), names
+
+    def has_lower_case_names(self) -> bool:
+        """Whether a table gave a name with no capital, so that any word may open a name."""
+        return bool((self.index.store["names.kinds"][0] | self.own.kinds) & LOWER_CASE)
 
     def find(self, entity_id: str) -> int:
         """The entity with this ID, or -1."""
@@ -138,15 +152,17 @@ class Knowledge:
         )
 
 
+def _known(table: KeyTable, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    rows = table.find(keys)
+    places = (rows >= 0).nonzero()[0]
+    return places, table.records.take(rows[places])
+
+
 def _match(
     table: KeyTable, candidates: np.ndarray, keys: np.ndarray, limit: int | np.ndarray | None
 ) -> Matches:
-    rows = table.find(keys)
     names = np.zeros(len(keys), NAME)
-    known = np.flatnonzero(rows >= 0)
-    names.view(f"V{NAME.itemsize}")[known] = table.records.take(rows[known]).view(
-        f"V{NAME.itemsize}"
-    )
+    names.put(*_known(table, keys))
     counts = names["count"].astype(np.int64)
     offsets, positions = ranges(
         names["first"].astype(np.int64), counts if limit is None else np.minimum(counts, limit)

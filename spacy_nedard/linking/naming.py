@@ -23,13 +23,35 @@ from .reading import Reading
 from .text import CAPITALISED, NUMBER, Texts, span_keys
 
 ARTICLES = ["the", "der", "die", "das", "le", "la", "les", "el", "los", "las", "il"]
-SUFFIXES = ["inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "llc", "plc", "gmbh", "ag", "sa", "nv", "group", "holdings", "fc", "afc", "jr", "sr"]
+SUFFIXES = [
+    "inc",
+    "incorporated",
+    "corp",
+    "corporation",
+    "co",
+    "company",
+    "ltd",
+    "limited",
+    "llc",
+    "plc",
+    "gmbh",
+    "ag",
+    "sa",
+    "nv",
+    "group",
+    "holdings",
+    "fc",
+    "afc",
+    "jr",
+    "sr",
+]
 PERSON = 0.4  # From here on, a `person` score counts as one.
 HUMAN = "Q5"
 
 KEYED_CANDIDATE = np.dtype([("key", np.int64), *CANDIDATE.descr])
 
 _BRACKETS = re.compile(r" \([^()]*\)$")
+_OTHER_FORMS = {"Saint": "St", "St": "Saint", "St.": "Saint", "Mount": "Mt", "Fort": "Ft"}
 _NUMERAL = re.compile(r"[IVX]+")
 
 
@@ -51,6 +73,8 @@ def shorter_names(title: str, person: bool, prominent: bool) -> Iterator[tuple[s
         yield " ".join(words), SHORTENED
     if len(words) < 2 or not words[0][0].isupper():
         return
+    if words[0] in _OTHER_FORMS:
+        yield " ".join([_OTHER_FORMS[words[0]], *words[1:]]), SHORTENED
     if person:
         yield words[0], FIRST_WORD
         if "of" in words or _NUMERAL.fullmatch(words[-1]):
@@ -61,6 +85,8 @@ def shorter_names(title: str, person: bool, prominent: bool) -> Iterator[tuple[s
             yield f"{words[0]} {words[-1]}", SHORTENED
             yield " ".join(words[-2:]), LAST_WORD
     elif prominent:
+        if len(words) > 2 and words[-2] == "of":  # As in "Labor Department".
+            yield f"{words[-1]} {words[-3]}", ENDING if len(words) > 3 else SHORTENED
         capitalised = [word for word in words if word[0].isupper()]
         if len(capitalised) > 1 and words[-1][0].isupper():
             yield "".join(word[0] for word in capitalised), INITIALS

@@ -60,6 +60,7 @@ class OwnEntities:
         self.index = index
         self.given: list[EntityRecord] = []  # Also those that add names to an indexed entity.
         self.records: list[EntityRecord] = []
+        self.kinds = 0  # Of all the names.
         self._entities: dict[str, int] = {}
         self._new_names: list[Name] = []
         self._pairs = np.zeros(0, KEYED_CANDIDATE)
@@ -88,11 +89,11 @@ class OwnEntities:
                     entity = self._entities[record.id] = len(self.index) + len(self.records)
                     self.records.append(record)
                 self.given.append(record)
-                self._new_names += stated_names(record, entity)
+                self._note(stated_names(record, entity))
 
     def add_name(self, name: str, entity: int) -> None:
         with self._lock:
-            self._new_names.append(Name(name, entity, ALIAS | LOWER_CASE * name.islower(), None))
+            self._note([Name(name, entity, ALIAS | LOWER_CASE * name.islower(), None)])
 
     def layer(self) -> Layer:
         if self._new_names:
@@ -102,6 +103,11 @@ class OwnEntities:
                     self._layer, self._new_names = self._make_layer(len(self.records)), []
         return self._layer
 
+    def _note(self, names: Iterable[Name]) -> None:
+        for name in names:
+            self._new_names.append(name)
+            self.kinds |= name.kinds
+
     def _add_profiles(self) -> list[Name]:
         """Describe the new entities, and return their shorter names."""
         done = len(self._layer.profiles)
@@ -110,10 +116,11 @@ class OwnEntities:
         descriptions = [f"{record.description} {record.context}".strip() for record in records]
         profiles = make_profiles(titles, descriptions, self.index)
         guessed = person_scores(read(Texts.of([bare(title) for title in titles]), self.index))
-        profiles["person"] = [
+        persons = [
             HUMAN in record.types if record.types else guess
             for record, guess in zip(records, guessed, strict=True)
         ]
+        profiles["person"] = np.multiply(persons, 255)
         profiles["links"] = [DEFAULT_WEIGHT if r.weight is None else r.weight for r in records]
         if len(self.records) > len(self._profiles):
             self._profiles = np.concatenate([self._profiles, np.zeros(len(self.records), PROFILE)])
@@ -121,7 +128,7 @@ class OwnEntities:
         return [
             Name(text, len(self.index) + done + number, kinds, 0.0)
             for number, title in enumerate(titles)
-            for text, kinds in shorter_names(title, profiles["person"][number] >= PERSON, False)
+            for text, kinds in shorter_names(title, persons[number] >= PERSON, False)
         ]
 
     def _add_names(self, names: list[Name]) -> None:
@@ -135,6 +142,7 @@ class OwnEntities:
         links = np.array([name.links for name in names], float)
         pairs["links"] = np.where(np.isnan(links), rivals, links)
         pairs["capitalised"] *= pairs["links"]
+        pairs["spelt"], pairs["stated_spelling"] = pairs["links"], pairs["spelling"]
         pairs = pairs[np.argsort(pairs["key"], kind="stable")]
         pairs = pairs[pairs["key"] != EMPTY_KEY]
         whole = f"V{KEYED_CANDIDATE.itemsize}"  # NumPy copies records far faster as plain bytes.

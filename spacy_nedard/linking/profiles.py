@@ -5,18 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import loop, step
+from ..compiled import loop
 from ..index.index import Index
 from ..index.records import (
     BRACKETED_TITLE,
     DATED_TITLE,
     DESCRIBED,
     KEYWORDS,
+    NEAR_WIDTH,
     PROFILE,
     QUALIFIERS,
     SURPRISE,
 )
 from ..index.tables import owners_of, ranges
+from ..lanes import load, prefetch, store, zeros
 from .reading import read, terms_of
 from .text import Texts
 
@@ -69,7 +71,7 @@ def make_profiles(
     owners = owners_of(named.offsets)
     from_end = named.offsets[1:][owners] - 1 - np.arange(len(owners))
     last = from_end < QUALIFIERS
-    profiles["qualifiers"][owners[last], from_end[last]] = named.terms["keyword"][last] >> 8
+    profiles["qualifiers"][owners[last], from_end[last]] = named.terms["keyword"][last]
 
     known = read_passages(descriptions, DESCRIPTION_WEIGHT, index).joined(named)
     terms, weights, offsets = known if passages is None else known.joined(passages)
@@ -94,7 +96,10 @@ def make_profiles(
 def sum_rows(
     vectors: np.ndarray, rows: np.ndarray, weights: np.ndarray, offsets: np.ndarray
 ) -> np.ndarray:
-    """Weighted sums (n_groups, width) of `vectors[rows]`, leaving out rows that it lacks."""
+    """Weighted sums (n_groups, width) of `vectors[rows]`, leaving out rows that it lacks.
+
+    The width is a multiple of NEAR_WIDTH.
+    """
     sums = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)
     _sum_rows(vectors, np.array(rows, np.int32), weights, offsets, sums)
     return sums
@@ -126,13 +131,6 @@ def strongest(
     return chosen
 
 
-@step
-def add_row(total: np.ndarray, vectors: np.ndarray, row: int, weight: float) -> None:
-    if 0 <= row < len(vectors):
-        for column in range(len(total)):
-            total[column] += weight * np.float32(vectors[row, column])
-
-
 @loop
 def _sum_rows(
     vectors: np.ndarray,
@@ -142,8 +140,14 @@ def _sum_rows(
     sums: np.ndarray,
 ) -> None:
     for group in range(len(sums)):
-        for i in range(offsets[group], offsets[group + 1]):
-            add_row(sums[group], vectors, rows[i], weights[i])
+        for column in range(0, sums.shape[1], NEAR_WIDTH):
+            total = zeros(NEAR_WIDTH)
+            for i in range(offsets[group], offsets[group + 1]):
+                if not column:
+                    prefetch(vectors, rows[min(i + 16, len(rows) - 1)])
+                if 0 <= rows[i] < len(vectors):
+                    total += load(vectors[rows[i], column:], NEAR_WIDTH) * weights[i]
+            store(sums[group, column:], total)
 
 
 @loop

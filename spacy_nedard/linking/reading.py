@@ -7,8 +7,8 @@ import numpy as np
 from ..compiled import loop, step
 from ..index.index import Index
 from ..index.records import WORD
-from ..index.tables import KeyTable, find_row, offsets_of
-from .text import BROKEN, CAPITALISED, NUMBER, OPENS_SENTENCE, Texts, tokenize
+from ..index.tables import KeyTable, offsets_of
+from .text import CAPITALISED, NUMBER, Texts, tokenize
 
 UNKNOWN_WEIGHT = 0.8
 UNKNOWN_GIVEN_NAME = 0.5
@@ -17,9 +17,9 @@ UNKNOWN_GIVEN_NAME = 0.5
 TERM = np.dtype([("row", np.int32), ("keyword", np.uint32)])
 
 # The tokens next to a mention are described by slot (place) and by feature (word or shape).
-NEAR_WORDS = 4000
-NEAR_FEATURES = NEAR_WORDS + 16
-NEAR_SLOTS = 6
+NEAR_WORDS = 8000
+NEAR_FEATURES = NEAR_WORDS + 4
+NEAR_SLOTS = 8
 
 
 class Reading(NamedTuple):
@@ -38,7 +38,7 @@ def read(texts: Texts, index: Index) -> Reading:
 def read_with(texts: Texts, characters: np.ndarray, vocabulary: KeyTable) -> Reading:
     tokens, offsets = tokenize(texts, characters)
     words = np.empty(len(tokens), WORD)
-    _look_up(tokens, vocabulary.records, vocabulary.buckets, words)
+    _copy_words(tokens, vocabulary.records, vocabulary.find(tokens["key"]), words)
     return Reading(texts.points, tokens, words, offsets)
 
 
@@ -65,33 +65,44 @@ def token_ranges(
 
 @step
 def near_feature(
-    tokens: np.ndarray, words: np.ndarray, first: int, last: int, low: int, high: int, slot: int
+    points: np.ndarray,
+    tokens: np.ndarray,
+    words: np.ndarray,
+    first: int,
+    last: int,
+    low: int,
+    high: int,
+    slot: int,
 ) -> int:
     """The row in the near vectors for one slot of the mention `tokens[first:last]`.
 
-    Slots 0 and 1 are the gaps before and after it; 2 to 5 are two tokens on each side.
+    Slots 0 and 1 are the signs before and after it; the rest are three tokens on each side.
     """
     distance = max(slot // 2 - 1, 0)
-    position = last + distance if slot % 2 else first - distance - (slot > 0)
-    if position < low or position >= high:
-        feature = NEAR_WORDS + (3 if slot < 2 else 4)
+    position = last + distance if slot % 2 else first - distance - 1
+    if position < low or position >= high or first >= last:
+        feature = NEAR_WORDS
     elif slot < 2:
-        shape = tokens[position].shape
-        feature = NEAR_WORDS + (3 if shape & OPENS_SENTENCE else 1 if shape & BROKEN else 0)
+        point = tokens[last - 1].end if slot else tokens[first].start - 1
+        edge = tokens[position].start - 1 if slot else tokens[position].end
+        if points[point] == ord(" ") and point != edge:
+            point += 1 if slot else -1
+        has_gap = point <= edge if slot else point >= edge
+        feature = points[point] % NEAR_WORDS if has_gap else 0
     elif 0 <= words[position].row < NEAR_WORDS:
         feature = words[position].row
     else:
         shape = tokens[position].shape
-        feature = NEAR_WORDS + (5 if shape & NUMBER else 6 if shape & CAPITALISED else 7)
+        feature = NEAR_WORDS + (1 if shape & NUMBER else 2 if shape & CAPITALISED else 3)
     return slot * NEAR_FEATURES + feature
 
 
 @loop
-def _look_up(
-    tokens: np.ndarray, vocabulary: np.ndarray, buckets: np.ndarray, words: np.ndarray
+def _copy_words(
+    tokens: np.ndarray, vocabulary: np.ndarray, rows: np.ndarray, words: np.ndarray
 ) -> None:
     for i in range(len(tokens)):
-        row = find_row(vocabulary, buckets, tokens[i].key)
+        row = rows[i]
         if row >= 0:
             words[i] = vocabulary[row]
         else:

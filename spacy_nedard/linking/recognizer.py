@@ -5,27 +5,25 @@ its record as a link say that it is a name here. Capitalised words that belong t
 joined, so that the "Darwin" in an unknown person's name is never a mention by itself.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ..compiled import loop, step
+from ..compiled import Record, loop, step
 from ..index.records import LAST_WORD, LOWER_CASE, STATED
-from ..index.tables import find_row
 from .batch import Batch
 from .knowledge import Knowledge
 from .reading import Reading, read
+from .spans import LOWER_NAME_TOKENS, MAX_NAME_TOKENS, goes_on, spell_spans
 from .text import (
     ALL_CAPITALS,
-    BROKEN,
     CAPITALISED,
-    JOINED,
     NUMBER,
     OPENS_SENTENCE,
     SPACED,
     Texts,
-    extend_key,
 )
 
-MAX_NAME_TOKENS = 10
 MIN_LINK_RATE = 0.02  # Below it a word is capitalised for another reason, as a title is.
 SURE_LINK_RATE = 0.2  # Asked of a name of an unusual shape.
 GIVEN_NAME = 0.3
@@ -36,35 +34,39 @@ _PIECE = np.dtype([("first", np.int32), ("last", np.int32), ("kinds", np.int32)]
 _UNKNOWN, _COMMON = -1, -2  # In place of kinds.
 
 
+class Survey(NamedTuple):
+    """Some texts as words, and where each name in them starts and ends, in order."""
+
+    reading: Reading
+    starts: np.ndarray
+    ends: np.ndarray
+
+
 def find_names(knowledge: Knowledge, texts: Texts) -> Batch:
     """A batch of the names in `texts`, whether the index has them or not."""
-    starts, ends = name_spans(knowledge, read(texts, knowledge.index))
-    return Batch(
-        texts, starts.searchsorted(texts.offsets), starts, ends, np.zeros(len(ends), np.int8)
-    )
+    _, starts, ends = survey(knowledge, texts)
+    hints = np.zeros(len(ends), np.int8)
+    return Batch(texts, starts.searchsorted(texts.offsets), starts, ends, hints)
 
 
-def name_spans(knowledge: Knowledge, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
-    """Where each name starts and ends, in order."""
+def survey(knowledge: Knowledge, texts: Texts) -> Survey:
+    """Worked out once, though the finder and the ranker both ask."""
+    if knowledge not in texts.notes:
+        texts.notes[knowledge] = _survey(knowledge, read(texts, knowledge.index))
+    return texts.notes[knowledge]
+
+
+def _survey(knowledge: Knowledge, reading: Reading) -> Survey:
     points, tokens, words, offsets = reading
-    styles, pieces = np.empty(len(tokens), np.int8), np.empty(len(tokens), _PIECE)
+    (styles, reaches), pieces = np.empty((2, len(tokens)), np.int8), np.empty(len(tokens), _PIECE)
     starts, ends = np.empty((2, len(tokens)), np.int64)
-    tables = (*knowledge.index.names, *knowledge.own.layer().names, knowledge.index.characters)
     _mark_styles(tokens, words, offsets, styles)
-    count = _find_pieces(points, tokens, words, styles, *tables, pieces)
+    _choose_openers(tokens, words, styles, knowledge.has_lower_case_names(), reaches)
+    spans = spell_spans(points, tokens, reaches, knowledge.index.characters)
+    spans, names = knowledge.known_names(spans)
+    count = _find_pieces(tokens, words, styles, spans, names, pieces)
     count = _join_pieces(points, tokens, words, styles, pieces[:count], starts, ends)
-    return starts[:count], ends[:count]
-
-
-@step
-def goes_on(tokens: np.ndarray, position: int) -> bool:
-    """Whether a name can run from the token before `position` into it."""
-    shape, before = tokens[position].shape, tokens[position - 1]
-    if shape & BROKEN:
-        return False
-    if shape & OPENS_SENTENCE and shape & SPACED:  # As in "St. Louis" and "John F. Kennedy".
-        return before.length <= 2 and before.shape & (CAPITALISED | ALL_CAPITALS) == CAPITALISED
-    return not (shape & JOINED and shape & SPACED) or tokens[position].start - before.end <= 3
+    return Survey(reading, starts[:count], ends[:count])
 
 
 @loop
@@ -94,7 +96,7 @@ def _mark_styles(
 
 @step
 def _is_name(
-    name: np.void, tokens: np.ndarray, words: np.ndarray, first: int, last: int, style: int
+    name: Record, tokens: np.ndarray, words: np.ndarray, first: int, last: int, style: int
 ) -> bool:
     """Whether `tokens[first:last + 1]`, which spell `name`, are used as that name."""
     opening, closing = tokens[first], tokens[last]
@@ -146,47 +148,37 @@ def _is_name(
 
 
 @loop
+def _choose_openers(
+    tokens: np.ndarray, words: np.ndarray, styles: np.ndarray, any_word: bool, reaches: np.ndarray
+) -> None:
+    """How many tokens a name that opens at each token may have."""
+    for i in range(len(tokens)):
+        word = words[i]
+        named = word.weight > 0 and (word.capitalised > 0.1 or styles[i] == _CASELESS)
+        opens = named or any_word or tokens[i].shape & NUMBER > 0
+        reaches[i] = MAX_NAME_TOKENS if tokens[i].capitals else LOWER_NAME_TOKENS * opens
+
+
+@loop
 def _find_pieces(
-    points: np.ndarray,
     tokens: np.ndarray,
     words: np.ndarray,
     styles: np.ndarray,
+    spans: np.ndarray,
     names: np.ndarray,
-    buckets: np.ndarray,
-    own_names: np.ndarray,
-    own_buckets: np.ndarray,
-    characters: np.ndarray,
     pieces: np.ndarray,
 ) -> int:
-    """Known names, and the other capitalised tokens."""
-    count = first = 0
+    """The longest usable name at each place, and the other capitalised tokens."""
+    count = first = here = 0
     while first < len(tokens):
-        token, word, style = tokens[first], words[first], styles[first]
+        token, word = tokens[first], words[first]
         found, kinds = -1, _UNKNOWN
-        indexed = (
-            token.capitals > 0
-            or word.weight > 0
-            and (word.capitalised > 0.1 or style == _CASELESS)
-            or token.shape & NUMBER > 0
-        )
-        if indexed or len(own_names) or len(names) < 100_000:
-            key = token.key
-            for last in range(first, min(first + MAX_NAME_TOKENS, len(tokens))):
-                if last > first:
-                    if not goes_on(tokens, last) or last > first + 3 and not token.capitals:
-                        break
-                    key = extend_key(
-                        key,
-                        points,
-                        np.int64(tokens[last].start),
-                        np.int64(tokens[last].end),
-                        characters,
-                    )
-                for layer in range(2 if len(own_names) else 1):
-                    table = own_names if layer else names
-                    row = find_row(table, own_buckets if layer else buckets, key)
-                    if row >= 0 and _is_name(table[row], tokens, words, first, last, style):
-                        found, kinds = last, table[row].kinds
+        while here < len(spans) and spans[here].first <= first:
+            last = np.int64(spans[here].last)
+            is_longer = spans[here].first == first and last > found
+            if is_longer and _is_name(names[here], tokens, words, first, last, styles[first]):
+                found, kinds = last, names[here].kinds
+            here += 1
         if found < 0 and token.shape & CAPITALISED and (word.weight > 0 or token.length == 1):
             found = first
             kinds = _UNKNOWN if word.capitalised >= 0.7 or token.length == 1 else _COMMON

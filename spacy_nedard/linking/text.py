@@ -4,12 +4,23 @@ A name's key is a 64-bit hash of its LNRM form: lower case, no accents, letters 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from ..compiled import loop, step
-from ..index.characters import ACCENT, DIGIT, FULL_STOP, IDEOGRAPH, JOINER, LETTER, SPACE, UPPER
+from ..index.characters import (
+    ACCENT,
+    ACCENTED,
+    DIGIT,
+    FULL_STOP,
+    IDEOGRAPH,
+    JOINER,
+    LETTER,
+    SPACE,
+    UPPER,
+)
 from ..index.tables import offsets_of
 
 EMPTY_KEY = 0x2545F4914F6CDD1D
@@ -39,6 +50,7 @@ class Texts:
 
     points: np.ndarray
     offsets: np.ndarray
+    notes: dict[Any, Any] = field(default_factory=dict)  # What a reader worked out, by reader.
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Texts":
@@ -100,17 +112,20 @@ def extend_key(key: int, points: np.ndarray, start: int, end: int, characters: n
 
 @step
 def spelling(points: np.ndarray, start: int, end: int, characters: np.ndarray) -> int:
-    """A 16-bit hash of what the key drops, which tells "C++" from "C" and "US" from "us"."""
+    """A 16-bit hash that tells "C++" from "C", "US" from "Us" and "Cádiz" from "Cadiz".
+
+    It ignores the case of the first letter, as Wikipedia's titles do, and a closing dot.
+    """
     key = EMPTY_KEY
     for position in range(start, end):
-        kind = describe(points[position], characters)
+        point = points[position]
+        kind = describe(point, characters)
         if kind & LETTER:
-            key = add_letter(key, kind)
-        elif kind & (SPACE | JOINER):
-            if points[position] != ord("."):
-                key = add_letter(key, kind)
-        elif not kind & ACCENT:
-            key = add_letter(key, points[position])
+            key = add_letter(key, kind & (LETTER | UPPER * (position > start)))
+        elif not kind & ACCENT and (point != ord(".") or position < end - 1):
+            key = add_letter(key, ord("'") if point == ord("’") else point)
+        if kind & (ACCENT | ACCENTED):
+            key = add_letter(key, ACCENT + np.int64(0))
     return (key >> 40) & 0xFFFF
 
 

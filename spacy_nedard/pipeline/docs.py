@@ -12,6 +12,7 @@ from ..index.tables import offsets_of
 from ..linking.text import Texts
 
 _BEGINS, _INSIDE = 3, 1
+_SHORT = 12  # Few words have more letters.
 
 
 @dataclass(frozen=True)
@@ -44,20 +45,20 @@ class DocArrays:
         offsets = offsets_of(np.fromiter(map(len, docs), np.int64, len(docs)))
         kinds, firsts = np.empty((2, len(columns)), np.int64)
         slots = np.full(2 << len(columns).bit_length(), -1, np.int32)
-        firsts = firsts[: _number_words(columns, slots, kinds, firsts)]
-        bounds = firsts.searchsorted(offsets).tolist()
-        hashes, strings = columns[firsts, 0].tolist(), []
+        distinct = np.empty(len(columns), np.uint64)
+        count = _number_words(columns, slots, kinds, firsts, distinct)
+        bounds = firsts[:count].searchsorted(offsets).tolist()
+        hashes, strings = distinct[:count].tolist(), list[str]()
         for doc, low, high in zip(docs, bounds, bounds[1:], strict=False):
             strings += map(doc.vocab.strings.__getitem__, hashes[low:high])
         words = Texts.of(strings)
-        lengths = (words.offsets[1:] - words.offsets[:-1])[kinds]
-        places = offsets_of(lengths + columns[:, 1].astype(np.int64))
-        points = np.full(places[-1], ord(" "), np.int32)
-        _spell_out(words.points, words.offsets, kinds, places, points)
-        starts = places[:-1]
-        return cls(
-            docs, offsets, Texts(points, places[offsets]), starts, starts + lengths, columns[:, 2:]
-        )
+        starts, ends = np.empty(len(columns) + 1, np.int64), np.empty(len(columns), np.int64)
+        _place_tokens(words.offsets, kinds, columns, starts, ends)
+        points = np.empty(starts[-1] + _SHORT, np.int32)
+        letters = np.concatenate([words.points, np.zeros(_SHORT, np.int32)])
+        _spell_out(letters, words.offsets, kinds, starts, points)
+        texts = Texts(points[:-_SHORT], starts[offsets])
+        return cls(docs, offsets, texts, starts[:-1], ends, columns[:, 2:])
 
     def column(self, attribute: int) -> np.ndarray:
         return np.concatenate([doc.to_array([attribute]).ravel() for doc in self.docs])
@@ -65,7 +66,7 @@ class DocArrays:
     def entities(self) -> Spans:
         """What `doc.ents` holds, and with label 0 the tokens that are blocked from it."""
         iob = self.entity_columns[:, 0]
-        firsts = np.flatnonzero(iob == _BEGINS)
+        firsts = (iob == _BEGINS).nonzero()[0]
         lasts = np.empty_like(firsts)
         _find_ends(self.entity_columns, firsts, lasts)
         return Spans(firsts, lasts, self.entity_columns[firsts, 1], self.entity_columns[firsts, 2])
@@ -83,19 +84,29 @@ class DocArrays:
 
 @loop
 def _number_words(
-    columns: np.ndarray, slots: np.ndarray, kinds: np.ndarray, firsts: np.ndarray
+    columns: np.ndarray, slots: np.ndarray, kinds: np.ndarray, firsts: np.ndarray, hashes: np.ndarray
 ) -> int:
     """Number the distinct words in order of appearance, and note where each first stands."""
     count, mask = 0, len(slots) - 1
     for token in range(len(columns)):
         slot = np.int64(columns[token, 0]) & mask
-        while slots[slot] >= 0 and columns[firsts[slots[slot]], 0] != columns[token, 0]:
+        while slots[slot] >= 0 and hashes[slots[slot]] != columns[token, 0]:
             slot = (slot + 1) & mask
         if slots[slot] < 0:
-            slots[slot], firsts[count] = count, token
+            slots[slot], firsts[count], hashes[count] = count, token, columns[token, 0]
             count += 1
         kinds[token] = slots[slot]
     return count
+
+
+@loop
+def _place_tokens(
+    offsets: np.ndarray, kinds: np.ndarray, columns: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> None:
+    starts[0] = place = 0
+    for token in range(len(kinds)):
+        ends[token] = place = place + offsets[kinds[token] + 1] - offsets[kinds[token]]
+        starts[token + 1] = place = place + np.int64(columns[token, 1])
 
 
 @loop
@@ -103,13 +114,17 @@ def _spell_out(
     letters: np.ndarray,
     offsets: np.ndarray,
     kinds: np.ndarray,
-    places: np.ndarray,
+    starts: np.ndarray,
     points: np.ndarray,
 ) -> None:
+    """Copies in whole steps, which is quicker. The next token overwrites what was too much."""
     for token in range(len(kinds)):
-        start = offsets[kinds[token]]
-        for i in range(offsets[kinds[token] + 1] - start):
-            points[places[token] + i] = letters[start + i]
+        source, place = offsets[kinds[token]], starts[token]
+        length = offsets[kinds[token] + 1] - source
+        for done in range(0, length, _SHORT):
+            for i in range(_SHORT):
+                points[np.uint64(place + done + i)] = letters[np.uint64(source + done + i)]
+        points[place + length] = ord(" ")
 
 
 @loop

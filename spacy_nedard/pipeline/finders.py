@@ -8,6 +8,7 @@ from spacy.attrs import POS, TAG
 from spacy.strings import get_string_id
 from spacy.symbols import PROPN
 
+from ..compiled import loop
 from ..errors import NedardError
 from ..index.tables import owners_of
 from ..linking.knowledge import Knowledge
@@ -17,6 +18,7 @@ from .docs import DocArrays
 from .settings import Settings
 
 _PENN_TAGS = ("NNP", "NNPS")
+_OPENING_SIGNS, _CLOSING_SIGNS = tuple(b"@#"), tuple(b".+!")
 
 
 class Found(NamedTuple):
@@ -56,16 +58,28 @@ def find_by_lookup(arrays: DocArrays, knowledge: Knowledge, settings: Settings) 
         arrays.ends.searchsorted(names.starts, "right"),
         arrays.starts.searchsorted(names.ends),
     )
-    aligned = np.ones(len(names), bool)
-    for edges, wanted, inward, signs in (
-        (arrays.starts[firsts], names.starts, 0, "@#"),
-        (arrays.ends[lasts - 1], names.ends, -1, ".+!"),
-    ):
-        extra = arrays.texts.points[edges + inward]
-        is_sign = (extra[:, None] == [ord(sign) for sign in signs]).any(1)
-        aligned &= (edges == wanted) | is_sign & (np.abs(edges - wanted) <= 2)
-    aligned[1:] &= firsts[1:] >= lasts[:-1]
+    aligned = np.empty(len(names), bool)
+    slack = arrays.starts[firsts], names.starts, names.ends, arrays.ends[lasts - 1]
+    _check_alignment(arrays.texts.points, *slack, aligned)
     return Found(firsts, lasts, np.zeros(len(names), bool)).where(aligned)
+
+
+@loop
+def _check_alignment(
+    points: np.ndarray,
+    token_starts: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    token_ends: np.ndarray,
+    aligned: np.ndarray,
+) -> None:
+    taken = 0
+    for i in range(len(starts)):
+        before, after = starts[i] - token_starts[i], token_ends[i] - ends[i]
+        opens = before == 0 or before <= 2 and points[token_starts[i]] in _OPENING_SIGNS
+        closes = after == 0 or after <= 2 and points[token_ends[i] - 1] in _CLOSING_SIGNS
+        aligned[i] = opens and closes and token_starts[i] >= taken
+        taken = token_ends[i] if aligned[i] else taken
 
 
 @mention_finders.register("spacy_nedard.nnp.v1")

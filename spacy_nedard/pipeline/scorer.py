@@ -21,7 +21,7 @@ def make_scorer() -> Callable[..., dict[str, Any]]:
 def score_links(
     examples: Iterable[Example], *, spans_key: str | None = None, **settings: Any
 ) -> dict[str, Any]:
-    """Precision, recall and F1 of (span, ID). Gold with no ID is not judged; a link on NIL is wrong."""
+    """P, R and F1 of (span, ID). Gold with no ID is not judged; a link on NIL is wrong."""
     score, judged = PRFScore(), False
     for example in examples:
         gold = _links(example.reference, spans_key)

@@ -41,6 +41,7 @@ from .vectors import train_vectors
 from .words import build_vocabulary
 
 MIN_MEMORY = 2 << 30
+_COPY_BYTES = 16 << 20  # Linux caches large writes in large pages, which are quick to map.
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,8 @@ def build_index(
         with landing(output) as draft:
             draft.mkdir()
             for file in (file for stage in stages for file in stage.path.glob("*.npy")):
-                shutil.copyfile(file, draft / file.name)
+                with file.open("rb") as source, (draft / file.name).open("wb") as copy:
+                    shutil.copyfileobj(source, copy, _COPY_BYTES)
             write_manifest(draft, _facts(inputs, site, language, settings, stages))
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..index.tables import offsets_of, ranges, read_only
-from ..linking.hybrid.network import HIDDEN, TOP, Network, probabilities
+from ..linking.hybrid.network import TOP, Network, probabilities
 from ..progress import track
 
 STEP_MENTIONS = 256
@@ -40,7 +40,7 @@ class Choices:
 
 
 def fit_network(
-    choices: Choices, used: np.ndarray, epochs: int, random: np.random.Generator
+    choices: Choices, used: np.ndarray, units: int, epochs: int, random: np.random.Generator
 ) -> Network:
     """Train with AdamW on the first `len(used)` features, except where that mask is false."""
     width = len(used)
@@ -50,7 +50,7 @@ def fit_network(
         np.vstack([random.normal(0, inputs**-0.5, (inputs, outputs)), np.zeros(outputs)]).astype(
             np.float32
         )
-        for inputs, outputs in pairwise([width, HIDDEN, TOP, 1])
+        for inputs, outputs in pairwise([width, units, TOP, 1])
     ]
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     order = np.concatenate([random.permutation(len(choices)) for _ in range(epochs)])

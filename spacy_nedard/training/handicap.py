@@ -105,7 +105,7 @@ class Handicapped(Knowledge):
         candidates["kinds"] = kinds & (_TABLE_KINDS & ~STATED) | np.where(
             is_label, LABEL, records.ALIAS * stated
         )
-        candidates["repeats"] = 0
+        candidates["repeats"], candidates["spelt"] = 0, candidates["links"]
         candidates["entity"] = [
             len(self.index) + self._rows[e] for e in candidates["entity"].tolist()
         ]

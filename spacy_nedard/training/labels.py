@@ -13,6 +13,7 @@ from ..compiled import loop
 from ..index.records import STATED
 from ..index.tables import owners_of
 from ..index.writer import array_writer
+from ..linking.batch import Batch
 from ..linking.hybrid.mentions import (
     BY_DEFINITION,
     BY_FIRST_WORDS,
@@ -25,7 +26,7 @@ from ..linking.hybrid.mentions import (
 )
 from ..linking.knowledge import Knowledge
 from ..linking.naming import PERSON
-from ..linking.reading import NEAR_SLOTS, TERM, Reading, near_feature, read, terms_of, token_ranges
+from ..linking.reading import NEAR_SLOTS, TERM, Reading, near_feature, terms_of, token_ranges
 from ..progress import track
 from .corpus import LABEL, Shard, labels_file, page_files, read_links, read_texts, view
 from .names import FORMS, label_forms
@@ -55,7 +56,7 @@ def label_articles(folder: Path, pages: Stage, entities: Stage, words: Stage, na
     """Write each shard's labels, the weak labels' `forms.parquet`, and all terms and contexts."""
     (folder / "shards").mkdir()
     knowledge, persons = Knowledge(view(words, names)), np.load(persons_file(words.path))
-    written = 0
+    affixes, written = Affixes.of(knowledge.index.characters), 0
     with (
         pq.ParquetWriter(folder / "forms.parquet", FORMS) as forms,
         array_writer(folder / "shards" / "terms.npy", TERM) as append_terms,
@@ -64,8 +65,8 @@ def label_articles(folder: Path, pages: Stage, entities: Stage, words: Stage, na
         for file in track(page_files(pages), "Labelling articles"):
             texts, links = read_texts(file), read_links(entities, file)
             linked = Shard(texts, links[links["linked"]])
-            reading = read(linked.batch().texts, knowledge.index)
-            weak = Shard(texts, _weak_labels(knowledge, linked, links, reading, persons))
+            reading, mentions = gather_mentions(knowledge, batch := linked.batch(), affixes)
+            weak = Shard(texts, _weak_labels(knowledge, batch, mentions, links, persons))
             forms.write_table(label_forms(weak.batch(), weak.labels))
             labels = np.concatenate([links, weak.labels])
             labels = labels[np.lexsort((labels["start"], labels["text"]))]
@@ -86,13 +87,11 @@ def read_contexts(labels: Stage) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _weak_labels(
-    knowledge: Knowledge, linked: Shard, links: np.ndarray, reading: Reading, persons: np.ndarray
+    knowledge: Knowledge, batch: Batch, mentions: np.ndarray, links: np.ndarray, persons: np.ndarray
 ) -> np.ndarray:
-    batch = linked.batch()
-    mentions = gather_mentions(knowledge, batch, reading, Affixes.of(knowledge.index.characters))
     texts, keys = mentions["text"].astype(np.int64), mentions["keys"][:, EXACT]
     is_link = mentions["given"] >= 0
-    entities = np.append(linked.labels["entity"], -1)[mentions["given"]]
+    entities = np.append(links["entity"][links["linked"]], -1)[mentions["given"]]
 
     # A name that the article links means the same where it is not linked, if it is linked one way.
     _, groups = np.unique(keys ^ texts, return_inverse=True)
@@ -154,12 +153,13 @@ def _contexts(shard: Shard, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
     contexts["after"] = before[highs] - before[lasts]
     for field in ("entity", "linked", "held_out"):
         contexts[field] = labels[field]
-    _describe_neighbours(reading.tokens, reading.words, firsts, lasts, lows, highs, contexts)
+    _describe_neighbours(*reading[:3], firsts, lasts, lows, highs, contexts)
     return terms, contexts
 
 
 @loop
 def _describe_neighbours(
+    points: np.ndarray,
     tokens: np.ndarray,
     words: np.ndarray,
     firsts: np.ndarray,
@@ -171,5 +171,5 @@ def _describe_neighbours(
     for i in range(len(contexts)):
         for slot in range(NEAR_SLOTS):
             contexts[i].near[slot] = near_feature(
-                tokens, words, firsts[i], lasts[i], lows[i], highs[i], slot
+                points, tokens, words, firsts[i], lasts[i], lows[i], highs[i], slot
             )

@@ -7,10 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..compiled import loop
 from ..index.characters import character_table
-from ..index.records import CANDIDATE, LOWER_CASE, NAME, REDIRECT, STATED
-from ..index.tables import KeyTable, find_row
+from ..index.records import BARE_TITLE, CANDIDATE, LABEL, LOWER_CASE, NAME, STATED, TITLE
+from ..index.tables import KeyTable
 from ..index.writer import array_writer
 from ..linking.batch import Batch
 from ..linking.naming import (
@@ -21,8 +20,8 @@ from ..linking.naming import (
     name_table,
     shorter_names,
 )
-from ..linking.recognizer import MAX_NAME_TOKENS, goes_on
-from ..linking.text import EMPTY_KEY, OPENS_SENTENCE, Texts, extend_key, tokenize
+from ..linking.spans import LOWER_NAME_TOKENS, MAX_NAME_TOKENS, spell_spans
+from ..linking.text import EMPTY_KEY, OPENS_SENTENCE, Texts, tokenize
 from ..progress import track
 from .corpus import Shard, entity_blocks, page_files, read_links, read_texts, view
 from .database import BLOCK_ROWS, Budget, add_view, blocks, open_database, to_records, to_table
@@ -95,7 +94,14 @@ def count_uses(folder: Path, pages: Stage, names: Stage) -> None:
     for file in track(sample, "Counting names"):
         texts = Texts.of(read_texts(file))
         tokens, _ = tokenize(texts, character_table())
-        _count_uses(texts.points, tokens, *table, character_table(), counts)
+        capitals = tokens["capitals"] > 0
+        reaches = np.where(capitals, MAX_NAME_TOKENS, LOWER_NAME_TOKENS).astype(np.int8)
+        reaches[tokens["shape"] & OPENS_SENTENCE > 0] = 0
+        spans = spell_spans(texts.points, tokens, reaches, character_table())
+        rows = table.find(spans["key"])
+        known = np.flatnonzero(rows >= 0)
+        np.add.at(counts[0], rows[known], np.float32(1))
+        np.add.at(counts[1], rows[known], capitals[spans["first"][known]].astype(np.float32))
     counts *= len(files) / max(len(sample), 1)
     used = counts[0] > 0
     columns = [table.records["key"][used], *counts[:, used]]
@@ -117,29 +123,34 @@ def build_names(
                     sum(repeats) AS repeats, bit_or(kinds) AS kinds
                 FROM forms WHERE key <> {EMPTY_KEY} AND ({whole} OR NOT held_out) GROUP BY ALL
             )
-            SELECT key, entity, round(sum(links), 2) AS links, round(sum(capitalised), 2) AS capitalised,
-                sum(repeats) AS repeats, bit_or(kinds) AS kinds,
-                (max(round(links + repeats + 0.5 * (kinds & {STATED & ~REDIRECT} > 0)::INTEGER, 1)::DECIMAL(18, 1) * 655360
-                    + spelling) % 65536)::INTEGER AS spelling
+            SELECT key, entity, round(sum(links), 2) AS links, round(max(links), 2) AS spelt,
+                round(sum(capitalised), 2) AS capitalised, sum(repeats) AS repeats,
+                bit_or(kinds) AS kinds,
+                max((links * 4 + repeats)::BIGINT << 16 | spelling) & 65535 AS spelling,
+                max((16 * (kinds & {TITLE}) + (kinds & {LABEL | BARE_TITLE} > 0)::INTEGER * 2
+                    + (kinds & {STATED} > 0)::INTEGER) << 16 | spelling) & 65535 AS stated_spelling
             FROM spellings GROUP BY key, entity
             """
         )
         query = f"""
             SELECT *, coalesce(seen, 0) AS times_seen, coalesce(capitals, 0) AS times_capitalised
             FROM pairs LEFT JOIN uses USING (key)
-            ORDER BY key, links + repeats / 4 + (kinds & {STATED} > 0)::INTEGER + 4 / ln(entity + 3) DESC, entity
+            ORDER BY key, links + repeats / 4 + (kinds & {STATED} > 0)::INTEGER
+                + 4 / ln(entity + 3) DESC, entity
         """
         with (
             array_writer(folder / "names.npy", NAME) as append_names,
             array_writer(folder / "candidates.npy", CANDIDATE) as append_candidates,
         ):
-            written = 0
+            written = kinds = 0
             for pairs in _whole_names(blocks(database, query)):
                 names, candidates = _tabulate(pairs)
                 names["first"] += written
                 append_names(names)
                 append_candidates(candidates)
                 written += len(candidates)
+                kinds |= int(np.bitwise_or.reduce(names["kinds"]))
+    np.save(folder / "names.kinds.npy", [kinds])
     np.save(folder / "names.buckets.npy", KeyTable.of(np.load(folder / "names.npy", "r")).buckets)
 
 
@@ -170,36 +181,3 @@ def _tabulate(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     names["proper"] = (capitals + share) / (seen + 1)
     names["link_rate"] = np.minimum((capitalised + 0.5) / (capitals + 1), 1)
     return names, candidates
-
-
-@loop
-def _count_uses(
-    points: np.ndarray,
-    tokens: np.ndarray,
-    names: np.ndarray,
-    buckets: np.ndarray,
-    characters: np.ndarray,
-    counts: np.ndarray,
-) -> None:
-    for first in range(len(tokens)):
-        token = tokens[first]
-        if token.shape & OPENS_SENTENCE:
-            continue
-        key = token.key
-        for last in range(
-            first, min(first + (MAX_NAME_TOKENS if token.capitals else 4), len(tokens))
-        ):
-            if last > first:
-                if not goes_on(tokens, last):
-                    break
-                key = extend_key(
-                    key,
-                    points,
-                    np.int64(tokens[last].start),
-                    np.int64(tokens[last].end),
-                    characters,
-                )
-            row = find_row(names, buckets, key)
-            if row >= 0:
-                counts[0, row] += 1
-                counts[1, row] += token.capitals > 0

@@ -28,6 +28,7 @@ from .words import persons_file
 
 NEIGHBOUR_REACH = 8  # Mentions on each side.
 ARTICLE_NEIGHBOURS = 48
+WEAK_WEIGHT = 0.3
 _BLOCK_CONTEXTS = 50_000
 _COLUMNS = ("entity", "title", "label", "description", "context", "qid")
 
@@ -57,7 +58,7 @@ def build_profiles(
                 profiles = _profiles(
                     index, contexts, block.slice(part[0] - rows[0], len(part)), part
                 )
-                profiles["links"], profiles["person"] = links[part], persons[part]
+                profiles["links"], profiles["person"] = links[part], 255 * persons[part]
                 append(profiles)
 
 
@@ -78,16 +79,36 @@ def _profiles(
     passages = Passages(terms, np.ones(len(terms), np.float32), starts[offsets])
     profiles = make_profiles(*describe(block), index, passages)
 
-    weights = np.repeat(~records["is_article"], NEAR_SLOTS).astype(np.float32)
-    near = sum_rows(
-        index.store["words.near"], records["near"].ravel(), weights, offsets * NEAR_SLOTS
+    weights = np.ones(len(terms), np.float32)
+    topics = sum_rows(index.store["words.topic"], terms["row"], weights, starts)
+    profiles["topic_focus"] = _focus(topics, offsets)
+    weights = np.repeat(
+        np.where(records["linked"], 1, WEAK_WEIGHT) * ~records["is_article"], NEAR_SLOTS
     )
-    profiles["near"] = unit_bytes(near)
+    slots = np.arange(len(records) + 1) * NEAR_SLOTS
+    nears = sum_rows(
+        index.store["words.near"], records["near"].ravel(), weights.astype(np.float32), slots
+    )
+    profiles["near"], profiles["near_focus"] = (
+        unit_bytes(_totals(nears, offsets)),
+        _focus(nears, offsets),
+    )
     profiles["neighbours"] = _neighbours(contexts, places, records, offsets)
     has_article = np.bincount(owners_of(offsets), records["is_article"], len(rows)) > 0
     in_wikidata = block["qid"].is_valid().to_numpy(zero_copy_only=False)
-    profiles["traits"] |= (HAS_ARTICLE * has_article | IN_WIKIDATA * in_wikidata).astype(np.uint32)
+    profiles["traits"] |= (HAS_ARTICLE * has_article | IN_WIKIDATA * in_wikidata).astype(np.uint8)
     return profiles
+
+
+def _totals(vectors: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    return sum_rows(vectors, np.arange(len(vectors)), np.ones(len(vectors), np.float32), offsets)
+
+
+def _focus(vectors: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The length of each group's sum, as a share of the sum of its lengths, times 255."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    lengths = np.bincount(owners_of(offsets), lengths, len(offsets) - 1)
+    return 255 * np.linalg.norm(_totals(vectors, offsets), axis=1) / (lengths * 1.001 + 1e-6)
 
 
 def _neighbours(

@@ -14,7 +14,6 @@ from ..linking.hybrid.features import FIRST_PASS_WIDTH, NAMES, as_matrix, column
 from ..linking.hybrid.mentions import Affixes, gather_mentions
 from ..linking.hybrid.method import make_sheets
 from ..linking.hybrid.network import Network, Ranker, probabilities
-from ..linking.reading import read
 from ..progress import track
 from .corpus import read_shards, view
 from .examples import Example, make_examples
@@ -25,6 +24,7 @@ from .stages import Stage
 from .words import persons_file
 
 MIN_MENTIONS = 30_000  # With fewer, the shipped weights do better.
+FIRST_UNITS, SECOND_UNITS = 32, 64
 GROUP_TEXTS = 150  # Share one handicap.
 
 logger = logging.getLogger("spacy_nedard")
@@ -57,10 +57,10 @@ def train_ranker(
     generator = np.random.default_rng(seed)
     used = ~np.isin(np.arange(len(NAMES)), columns(*settings.without))
     choices = Choices.joined(list(_choices(index, examples, None, seed)))
-    first = fit_network(choices, used[:FIRST_PASS_WIDTH], settings.epochs, generator)
+    first = fit_network(choices, used[:FIRST_PASS_WIDTH], FIRST_UNITS, settings.epochs, generator)
     del choices
     choices = Choices.joined(list(_choices(index, examples, first, seed)))
-    second = fit_network(choices, used, settings.epochs, generator)
+    second = fit_network(choices, used, SECOND_UNITS, settings.epochs, generator)
     sample = choices.take(np.arange(0, len(choices), len(choices) // 50_000 + 1))
     Ranker(first, second, _best_threshold(sample, second)).save(folder)
 
@@ -77,17 +77,16 @@ def _choices(
         spans = [[mention[:2] for mention in example.mentions] for example in group]
         batch = Batch.of([example.text for example in group], spans)
         gold = np.array([mention[2] for example in group for mention in example.mentions])
-        reading = read(batch.texts, index)
-        for sheet in make_sheets(
-            knowledge, reading, gather_mentions(knowledge, batch, reading, affixes)
-        ):
-            if first is not None:
-                sheet.add_first_pass(knowledge, first)
-            given = sheet.mentions["given"]
-            right = knowledge.original(sheet.entities) == gold[given][owners_of(sheet.offsets)]
-            every = Choices(as_matrix(sheet.features), right, sheet.offsets)
-            some = every.take(np.flatnonzero((given >= 0) & (np.diff(sheet.offsets) > 0)))
-            yield Choices(some.features.astype(np.float16), some.right, some.offsets)
+        for sheet in make_sheets(knowledge, *gather_mentions(knowledge, batch, affixes)):
+            given = sheet.mentions["given"][owners_of(sheet.offsets)]
+            rows = (
+                np.flatnonzero(given >= 0)
+                if first is None
+                else sheet.add_first_pass(knowledge, first)
+            )
+            right = knowledge.original(sheet.entities[rows]) == gold[given[rows]]
+            offsets = np.unique(rows.searchsorted(sheet.offsets))
+            yield Choices(as_matrix(sheet.features)[rows].astype(np.float16), right, offsets)
 
 
 def _best_threshold(choices: Choices, network: Network) -> float:

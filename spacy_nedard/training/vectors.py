@@ -13,6 +13,7 @@ import numpy as np
 from ..compiled import loop
 from ..index.records import NEAR_WIDTH, TOPIC_WIDTH
 from ..index.tables import ranges
+from ..lanes import load, store
 from ..linking.profiles import PASSAGE_TERMS, sum_rows
 from ..linking.reading import NEAR_FEATURES, NEAR_SLOTS
 from ..progress import track
@@ -137,5 +138,6 @@ def _descend(
             if row >= 0:
                 history[row] += sizes[bag]
                 pace = np.float32(rate / np.sqrt(history[row]))
-                for column in range(vectors.shape[1]):
-                    vectors[row, column] -= pace * slopes[bag, column]
+                for column in range(0, vectors.shape[1], NEAR_WIDTH):
+                    part = vectors[row, column:]
+                    store(part, load(part, NEAR_WIDTH) - load(slopes[bag, column:], NEAR_WIDTH) * pace)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compiled import loop, step
+from ...compiled import Record, loop, step
 from ...index import records
 from ...index.records import LABEL, STATED, TITLE
 from ..knowledge import Knowledge
@@ -20,10 +20,15 @@ from .mentions import (
     CORE,
     EXACT,
     FALLBACK,
+    KEYS,
+    QUALIFIED,
 )
 
 # The most candidates to take under each name: for a mention that is asked for, and for context.
-LIMITS = np.array([[30, 15, 4, 4], [4, 2, 1, 2]])
+LIMITS = np.array([[30, 15, 4, 4, 1], [3, 2, 1, 2, 1]])
+
+MIN_SHARE = 0.001  # Of a name's links. A candidate with less is noise, and is dropped.
+_BLANK = np.zeros(1, FEATURES)
 
 
 def merge_candidates(
@@ -34,22 +39,22 @@ def merge_candidates(
     matches = knowledge.match(mentions["keys"].ravel(), limits.ravel())
     offsets = np.zeros(len(mentions) + 1, np.int64)
     entities = np.empty(len(matches.candidates), np.int64)
-    features = np.zeros(len(entities), FEATURES)
-    _merge(reading.tokens, reading.words, mentions, *matches, offsets, entities, features)
+    features = np.empty(len(entities), FEATURES)
+    _merge(reading.tokens, reading.words, mentions, *matches, _BLANK, offsets, entities, features)
     return offsets, entities[: offsets[-1]], features[: offsets[-1]]
 
 
 @step
 def log1p(value: float) -> float:
     """Within 0.002 of log(1 + value), and several times faster."""
-    bits = np.float32(1 + value).view(np.int32)
+    bits = np.float32(np.float32(1) + np.float32(value)).view(np.int32)
     rest = np.float32(bits & 0x7FFFFF) * np.float32(2**-23)
     curve = rest * (np.float32(0.9855) + rest * (np.float32(-0.4029) + rest * np.float32(0.1105)))
     return np.float32((bits >> 23) - 127) * np.float32(0.6931) + curve
 
 
 @step
-def _weight(candidate: np.void) -> float:
+def _weight(candidate: Record) -> float:
     """Its links, and a part of one for the way that it came by the name."""
     kinds = candidate.kinds
     return candidate.links + np.float32(
@@ -65,6 +70,7 @@ def _merge(
     names: np.ndarray,
     bounds: np.ndarray,
     candidates: np.ndarray,
+    blank: np.ndarray,
     offsets: np.ndarray,
     entities: np.ndarray,
     features: np.ndarray,
@@ -74,21 +80,31 @@ def _merge(
         mention, low = mentions[i], count
         has_words = mention.last > mention.first
         capitalised = has_words and tokens[mention.first].capitals > 0
-        links = case_links = repeats = antecedent_links = antecedent_best = np.float32(0)
-        for slot in range(4 if has_words else 0):
-            first, last = bounds[4 * i + slot], bounds[4 * i + slot + 1]
+        qualified = False
+        spelt_links = links = case_links = repeats = antecedent_links = antecedent_best = (
+            np.float32(0)
+        )
+        for slot in range(KEYS if has_words else 0):
+            first, last = bounds[KEYS * i + slot], bounds[KEYS * i + slot + 1]
             total = np.float32(0)
             for place in range(first, last):
                 total += _weight(candidates[place])
             for place in range(first, last):
                 candidate, row = candidates[place], low
                 weight = _weight(candidate)
+                if weight + candidate.repeats < MIN_SHARE * total:
+                    continue
                 while row < count and entities[row] != candidate.entity:
                     row += 1
-                count = max(count, row + 1)
+                if row == count:
+                    features[row] = blank[0]
+                    count += 1
                 entities[row], feature = candidate.entity, features[row]
                 if slot == FALLBACK:
                     feature.fallback_prior += weight / (total + 1)
+                elif slot == QUALIFIED:
+                    feature.qualified = 1
+                    qualified = True
                 elif slot == ANTECEDENT:
                     feature.antecedent_prior += weight / (total + np.float32(0.1))
                     antecedent_best = max(antecedent_best, feature.antecedent_prior)
@@ -110,9 +126,11 @@ def _merge(
                     )
                     if slot == EXACT:
                         feature.exact_prior += weight / (total + 1)
-                        feature.same_spelling = candidate.spelling == mention.spelling
+                        spelt_links += _note_spelling(feature, candidate, mention.spelling)
                     _note_kinds(feature, candidate.kinds)
-        name = names[4 * i + (CORE if names[4 * i + CORE].seen > names[4 * i].seen else EXACT)]
+        name = names[
+            KEYS * i + (CORE if names[KEYS * i + CORE].seen > names[KEYS * i].seen else EXACT)
+        ]
         for row in range(low, count):
             feature = features[row]
             _describe_mention(feature, tokens, words, mention, name)
@@ -123,6 +141,8 @@ def _merge(
             feature.prior = feature.links / (links + np.float32(1e-6))
             feature.log_prior = log1p(1000 * feature.prior)
             feature.case_prior /= case_links + np.float32(0.1)
+            feature.spelling_prior /= spelt_links + np.float32(0.1)
+            feature.qualified_rival = qualified - feature.qualified
             feature.repeat_share = feature.repeats / (repeats + 1)
             feature.links, feature.repeats = log1p(feature.links), log1p(feature.repeats)
             feature.antecedent_rival = antecedent_best - feature.antecedent_prior
@@ -130,7 +150,19 @@ def _merge(
 
 
 @step
-def _note_kinds(feature: np.void, kinds: int) -> None:
+def _note_spelling(feature: Record, candidate: Record, spelling: int) -> float:
+    """Return a guess at the candidate's links in this very spelling."""
+    usual = candidate.spelling == spelling
+    stated = candidate.stated_spelling == spelling and candidate.kinds & STATED > 0
+    feature.same_spelling, feature.stated_spelling = usual, stated
+    feature.exact_title = stated and candidate.kinds & TITLE > 0
+    links = candidate.spelt if usual else (candidate.links - candidate.spelt) / 2
+    feature.spelling_prior = links + np.float32(0.3) * stated + np.float32(0.01) * candidate.links
+    return feature.spelling_prior
+
+
+@step
+def _note_kinds(feature: Record, kinds: int) -> None:
     feature.direct = 1
     feature.title = max(feature.title, kinds & records.TITLE > 0)
     feature.label = max(feature.label, kinds & records.LABEL > 0)
@@ -149,7 +181,7 @@ def _note_kinds(feature: np.void, kinds: int) -> None:
 
 @step
 def _describe_mention(
-    feature: np.void, tokens: np.ndarray, words: np.ndarray, mention: np.void, name: np.void
+    feature: Record, tokens: np.ndarray, words: np.ndarray, mention: Record, name: Record
 ) -> None:
     token, relation = tokens[mention.first], mention.relation
     feature.tokens = min(mention.last - mention.first, 4)

@@ -2,21 +2,25 @@
 
 import numpy as np
 
-from ...compiled import loop, step
-from ...index.records import NEIGHBOURS, TOPIC_WIDTH
+from ...compiled import Record, loop, step
+from ...index.records import NEAR_WIDTH, NEIGHBOURS, TOPIC_WIDTH
+from ...lanes import dot, load, store, zeros
 from ..knowledge import Knowledge
-from ..text import add_letter
 from .candidates import log1p
-from .context import cosine, profile_of, to_unit_bytes
-from .mentions import clear_table, find_slot
+from .context import for_cosines, profile_of
+from .pooling import pool_names
 
 LIKELY = 0.15  # A candidate below this probability is no evidence for others.
+SHORTLIST_GAP = 5.0  # A candidate this far behind in log-odds gets no second look.
+CLOSE_MENTIONS = 3  # On each side.
+_SPARSENESS = 8  # Slots for each entity, so that looking for an absent one ends at once.
 
 # What is known of an entity in a passage.
 _SUPPORT = np.dtype(
     [
+        ("entity", np.int32),  # -1 in a free slot.
         ("probability", np.float32),  # The highest that a name gives it...
-        ("leader", np.int32),  # ...which is this one...
+        ("leader", np.int32),  # ...which is the name of this mention...
         ("runner_up", np.float32),  # ...and the highest that another name gives it.
         ("inbound", np.float32),  # From the likely entities that have it as a neighbour.
     ]
@@ -30,108 +34,92 @@ def add_coherence(
     offsets: np.ndarray,
     entities: np.ndarray,
     features: np.ndarray,
-) -> None:
-    """Fill in the coherence features. `first_probability` must be set."""
-    most = int((passages["last"] - passages["first"]).max())
-    table = np.empty((4 << most.bit_length(), 2), np.int64)
-    leaders, pooled = np.empty(len(mentions), np.int64), np.zeros((len(entities), 2), np.float32)
-    _pool_names(passages, mentions, offsets, entities, features, table, leaders, pooled)
-    _relate(
+) -> np.ndarray:
+    """Return the shortlist: the rows of the batch's mentions that are worth a second look.
+
+    Their coherence features are filled in. Those of the first pass must be set.
+    """
+    firsts, lasts = passages["first"], passages["last"]
+    most, most_rows = int((lasts - firsts).max()), int((offsets[lasts] - offsets[firsts]).max())
+    leaders = pool_names(passages, mentions, offsets, entities, features)
+    shortlist = np.empty(len(entities), np.int64)
+    count = _relate(
         *knowledge.profiles(),
         passages,
+        mentions,
         offsets,
         entities,
         leaders,
-        np.empty((2 << (most * (NEIGHBOURS + 1) * int(1 / LIKELY)).bit_length(), 2), np.int64),
-        np.empty(2 << (most * (NEIGHBOURS + 1) * int(1 / LIKELY)).bit_length(), _SUPPORT),
-        np.empty((2, TOPIC_WIDTH), np.float32),
-        np.empty((2, TOPIC_WIDTH), np.int8),
+        np.empty(_SPARSENESS << most_rows.bit_length(), _SUPPORT),
+        np.empty((most, TOPIC_WIDTH + NEAR_WIDTH + 1), np.float32),
         features,
+        shortlist,
     )
+    return shortlist[:count]
 
 
-@loop
-def _pool_names(
-    passages: np.ndarray,
-    mentions: np.ndarray,
+@step
+def _support(supports: np.ndarray, entity: int) -> Record:
+    """The entity's record, or the free one for it."""
+    mask = len(supports) - 1
+    slot = (np.int64(entity) * 0x9E3779B1 >> 16) & mask
+    while supports[slot].entity >= 0 and supports[slot].entity != entity:
+        slot = (slot + 1) & mask
+    return supports[slot]
+
+
+@step
+def _from_others(support: Record, leader: int) -> float:
+    return support.runner_up if support.leader == leader else support.probability
+
+
+@step
+def _is_open(feature: Record) -> bool:
+    return feature.first_gap < SHORTLIST_GAP or feature.same_name >= LIKELY
+
+
+@step
+def _gather_support(
+    indexed: np.ndarray,
+    own: np.ndarray,
+    passage: Record,
     offsets: np.ndarray,
     entities: np.ndarray,
-    features: np.ndarray,
-    table: np.ndarray,
     leaders: np.ndarray,
-    pooled: np.ndarray,
+    supports: np.ndarray,
+    senses: np.ndarray,
+    features: np.ndarray,
 ) -> None:
-    """Average over the mentions of one name. Its leader is the first with the most candidates."""
-    for passage in passages:
-        mask = clear_table(table, passage.last - passage.first)
-        for i in range(passage.first, passage.last):
-            slot = find_slot(table, mask, mentions[i].group | 1)
-            leader = table[slot, 1]
-            if (
-                not table[slot, 0]
-                or offsets[i + 1] - offsets[i] > offsets[leader + 1] - offsets[leader]
-            ):
-                table[slot, 0], table[slot, 1] = mentions[i].group | 1, i
-        for i in range(passage.first, passage.last):
-            leaders[i] = table[find_slot(table, mask, mentions[i].group | 1), 1]
-        for sweep in range(2):
-            for i in range(passage.first, passage.last):
-                for row in range(offsets[i], offsets[i + 1]):
-                    twin = _row_of(entities[row], leaders[i], row - offsets[i], offsets, entities)
-                    if twin >= 0 and sweep:
-                        features[row].same_name = pooled[twin, 0] / pooled[twin, 1]
-                        features[row].same_name_count = log1p(pooled[twin, 1] - 1)
-                    elif twin >= 0:
-                        pooled[twin, 0] += features[row].first_probability
-                        pooled[twin, 1] += 1
-        for i in range(passage.first, passage.last):
-            longer = mentions[i].antecedent
-            for row in range(offsets[i], offsets[i + 1] if mentions[i].relation else 0):
-                if passage.first <= longer < passage.last:
-                    twin = _row_of(entities[row], np.int64(longer), np.int64(0), offsets, entities)
-                    if twin >= 0:
-                        features[row].antecedent_probability = features[twin].first_probability
-                    if offsets[longer] < offsets[longer + 1]:
-                        features[row].antecedent_best = features[offsets[longer]].best_probability
-                else:  # It stands in another passage, so its prior has to do.
-                    features[row].antecedent_probability = features[row].antecedent_prior
-                    features[row].antecedent_best = (
-                        features[row].antecedent_prior + features[row].antecedent_rival
-                    )
-
-
-@step
-def _row_of(
-    entity: int, mention: int, guess: int, offsets: np.ndarray, entities: np.ndarray
-) -> int:
-    low, high = offsets[mention], offsets[mention + 1]
-    if low + guess < high and entities[low + guess] == entity:
-        return low + guess
-    for row in range(low, high):
-        if entities[row] == entity:
-            return row
-    return -1
-
-
-@step
-def _slot(table: np.ndarray, mask: int, entity: int) -> int:
-    return find_slot(table, mask, add_letter(np.int64(entity), np.int64(1 << 40)))
-
-
-@step
-def _claim(table: np.ndarray, mask: int, supports: np.ndarray, entity: int) -> np.void:
-    slot = _slot(table, mask, entity)
-    support = supports[slot]
-    if not table[slot, 0]:
-        table[slot, 0] = add_letter(np.int64(entity), np.int64(1 << 40))
+    """Fill `supports`, and `senses` with each name's expected topic, near sense and mass."""
+    for support in supports:
+        support.entity = support.leader = -1
         support.probability = support.runner_up = support.inbound = 0
-        support.leader = -1
-    return support
-
-
-@step
-def _from_others(support: np.void, leader: int) -> float:
-    return support.runner_up if support.leader == leader else support.probability
+    for row in range(offsets[passage.first], offsets[passage.last]):
+        if _is_open(features[row]):
+            _support(supports, entities[row]).entity = entities[row]
+    for i in range(passage.first, passage.last):
+        topic, near, mass = zeros(TOPIC_WIDTH), zeros(NEAR_WIDTH), np.float32(0)
+        for row in range(offsets[i], offsets[i + 1] if leaders[i] == i else 0):
+            chance = features[row].same_name
+            if chance >= LIKELY:
+                profile, support = (
+                    profile_of(entities[row], indexed, own),
+                    _support(supports, entities[row]),
+                )
+                support.runner_up = max(support.runner_up, min(support.probability, chance))
+                if chance > support.probability:
+                    support.probability, support.leader = chance, i
+                for neighbour in profile.neighbours:
+                    support = _support(supports, np.int64(neighbour))
+                    if support.entity >= 0:
+                        support.inbound += chance
+                topic += load(profile.topic, TOPIC_WIDTH) * chance
+                near += load(profile.near, NEAR_WIDTH) * chance
+                mass += chance
+        sense = senses[i - passage.first]
+        store(sense, topic)
+        store(sense[TOPIC_WIDTH:], near)
+        sense[-1] = mass
 
 
 @loop
@@ -139,82 +127,102 @@ def _relate(
     indexed: np.ndarray,
     own: np.ndarray,
     passages: np.ndarray,
+    mentions: np.ndarray,
     offsets: np.ndarray,
     entities: np.ndarray,
     leaders: np.ndarray,
-    table: np.ndarray,
-    supports: np.ndarray,
-    sums: np.ndarray,
-    units: np.ndarray,
+    room: np.ndarray,
+    senses: np.ndarray,
     features: np.ndarray,
-) -> None:
+    shortlist: np.ndarray,
+) -> int:
+    count = 0
     for passage in passages:
-        likely, mass = 0, np.float32(0)
-        for row in range(offsets[passage.first], offsets[passage.last]):
-            likely += features[row].same_name >= LIKELY
-        mask = clear_table(table, min(likely * (NEIGHBOURS + 1), len(table) // 2))
-        for column in range(TOPIC_WIDTH):
-            sums[0, column] = 0
-        for i in range(passage.first, passage.last):
-            for row in range(offsets[i], offsets[i + 1] if leaders[i] == i else 0):
-                probability = features[row].same_name
-                if probability >= LIKELY:
-                    profile = profile_of(entities[row], indexed, own)
-                    support = _claim(table, mask, supports, entities[row])
-                    support.runner_up = max(
-                        support.runner_up, min(support.probability, probability)
-                    )
-                    if probability > support.probability:
-                        support.probability, support.leader = probability, i
-                    for neighbour in profile.neighbours:
-                        if neighbour >= 0:
-                            _claim(
-                                table, mask, supports, np.int64(neighbour)
-                            ).inbound += probability
-                    mass += probability
-                    for column in range(TOPIC_WIDTH):
-                        sums[0, column] += probability * np.float32(profile.topic[column])
+        low, high, wanted, size = passage.first, passage.last, 0, 1
+        for row in range(offsets[low], offsets[high]):
+            wanted += _is_open(features[row])
+        while size < _SPARSENESS * wanted:
+            size *= 2
+        supports = room[:size]
+        _gather_support(
+            indexed, own, passage, offsets, entities, leaders, supports, senses, features
+        )
+        total, mass = zeros(TOPIC_WIDTH), np.float32(0)
+        for i in range(high - low):
+            total, mass = total + load(senses[i], TOPIC_WIDTH), mass + senses[i, -1]
 
-        for i in range(passage.first, passage.last):
-            leader, others = leaders[i], mass
-            if offsets[i] == offsets[i + 1]:
+        for i in range(low, high):
+            if offsets[i] == offsets[i + 1] or mentions[i].given < 0:
                 continue
-            for column in range(TOPIC_WIDTH):
-                sums[1, column] = sums[0, column]
-            for row in range(offsets[leader], offsets[leader + 1]):
-                probability = features[row].same_name
-                if probability >= LIKELY:
-                    others -= probability
-                    topic = profile_of(entities[row], indexed, own).topic
-                    for column in range(TOPIC_WIDTH):
-                        sums[1, column] -= probability * np.float32(topic[column])
-            to_unit_bytes(sums, units, np.int64(1))
-            most_neighbours = most_inbound = most_kinship = np.float32(0)
+            leader, listed = leaders[i], count
+            others = max(mass - senses[leader - low, -1], np.float32(0))
+            topic = for_cosines(total - load(senses[leader - low], TOPIC_WIDTH)) * (
+                others > LIKELY / 2
+            )
+            close, near = zeros(TOPIC_WIDTH), zeros(NEAR_WIDTH)
+            for other in range(max(i - CLOSE_MENTIONS, low), min(i + CLOSE_MENTIONS + 1, high)):
+                if leaders[other] != leader:
+                    sense, weight = (
+                        senses[leaders[other] - low],
+                        _closeness(mentions[i], mentions[other]),
+                    )
+                    close += load(sense, TOPIC_WIDTH) * weight
+                    near += load(sense[TOPIC_WIDTH:], NEAR_WIDTH) * weight
+            close, near = for_cosines(close), near * np.float32(127**-2)
             for row in range(offsets[i], offsets[i + 1]):
-                profile, feature = profile_of(entities[row], indexed, own), features[row]
-                slot = _slot(table, mask, entities[row])
-                if table[slot, 0]:
-                    feature.named_elsewhere = _from_others(supports[slot], leader)
-                    feature.neighbour_of = log1p(supports[slot].inbound)
-                outbound = np.float32(0)
-                for neighbour in profile.neighbours:
-                    if neighbour < 0:
-                        break
-                    slot = _slot(table, mask, np.int64(neighbour))
-                    if table[slot, 0]:
-                        outbound += _from_others(supports[slot], leader)
-                feature.neighbours, feature.other_names = (
-                    log1p(outbound),
-                    log1p(max(others, np.float32(0))),
-                )
-                feature.kinship = cosine(profile.topic, units, 1) if others > LIKELY / 2 else 0
-                most_neighbours = max(most_neighbours, feature.neighbours)
-                most_inbound, most_kinship = (
-                    max(most_inbound, feature.neighbour_of),
-                    max(most_kinship, feature.kinship),
-                )
-            for row in range(offsets[i], offsets[i + 1]):
-                feature = features[row]
-                feature.neighbour_gap = most_neighbours - feature.neighbours
-                feature.neighbour_of_gap = most_inbound - feature.neighbour_of
-                feature.kinship_gap = most_kinship - feature.kinship
+                feature, support = features[row], _support(supports, entities[row])
+                feature.named_elsewhere = _from_others(support, leader)
+                if _is_open(feature) or feature.named_elsewhere > 0:
+                    profile = profile_of(entities[row], indexed, own)
+                    feature.neighbour_of, feature.other_names = (
+                        log1p(support.inbound),
+                        log1p(others),
+                    )
+                    feature.kinship = dot(load(profile.topic, TOPIC_WIDTH), topic)
+                    feature.close_kinship = dot(load(profile.topic, TOPIC_WIDTH), close)
+                    feature.close_likeness = dot(load(profile.near, NEAR_WIDTH), near)
+                    _count_neighbours(feature, profile, supports, mentions, i, leader)
+                    shortlist[count] = row
+                    count += 1
+            _note_gaps(features, shortlist[listed:count])
+    return count
+
+
+@step
+def _closeness(mention: Record, other: Record) -> float:
+    between = max(other.first - mention.last, mention.first - other.last, 0)
+    return np.float32(4) / np.float32(4 + between)
+
+
+@step
+def _count_neighbours(
+    feature: Record,
+    profile: Record,
+    supports: np.ndarray,
+    mentions: np.ndarray,
+    mention: int,
+    leader: int,
+) -> None:
+    total = close = np.float32(0)
+    for place in range(NEIGHBOURS):
+        support = _support(supports, np.int64(profile.neighbours[place]))
+        if support.probability > 0:
+            chance = _from_others(support, leader) * np.float32(24) / np.float32(16 + place)
+            total += chance
+            close += chance * _closeness(mentions[mention], mentions[support.leader])
+    feature.neighbours, feature.close_neighbours = log1p(total), log1p(close)
+
+
+@step
+def _note_gaps(features: np.ndarray, rows: np.ndarray) -> None:
+    outbound = inbound = kinship = close = np.float32(0)
+    for row in rows:
+        feature = features[row]
+        outbound, inbound = max(outbound, feature.neighbours), max(inbound, feature.neighbour_of)
+        kinship, close = max(kinship, feature.kinship), max(close, feature.close_kinship)
+    for row in rows:
+        feature = features[row]
+        feature.neighbour_gap = outbound - feature.neighbours
+        feature.neighbour_of_gap = inbound - feature.neighbour_of
+        feature.kinship_gap = kinship - feature.kinship
+        feature.close_kinship_gap = close - feature.close_kinship

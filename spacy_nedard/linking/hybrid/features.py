@@ -9,21 +9,23 @@ GROUPS = {
         "given_name", "shortened", "passage_size", "has_vectors",
     ),
     "prior": (
-        "links", "prior", "log_prior", "exact_prior", "case_prior", "repeats", "repeat_share",
-        "entity_links", "entity_share", "name_share", "fallback_prior", "direct",
+        "links", "prior", "log_prior", "exact_prior", "case_prior", "spelling_prior", "repeats",
+        "repeat_share", "entity_links", "entity_share", "name_share", "fallback_prior", "direct",
     ),
     "name": (
         "title", "label", "redirect", "alias", "bare_title", "bold", "listed", "cut_title",
         "last_word", "first_word", "initials", "opening", "ending", "same_spelling",
+        "stated_spelling", "exact_title", "qualified", "qualified_rival",
         "person", "in_wikidata", "has_article", "described", "bracketed", "dated", "contexts",
     ),
     "senses": (
-        "near", "close_topic", "wide_topic", "passage_topic",
+        "near", "close_topic", "wide_topic", "passage_topic", "topic_focus", "near_focus",
         "near_gap", "close_gap", "wide_gap", "passage_gap",
     ),
     "keywords": (
-        "keywords", "keyword_share", "best_keyword", "close_keywords", "keyword_gap",
-        "close_keyword_gap", "qualifiers_found", "qualifiers_close", "qualifiers_missing",
+        "keywords", "keyword_share", "best_keyword", "close_keywords", "keyword_repeats",
+        "keyword_gap", "close_keyword_gap", "qualifiers_found", "qualifiers_close",
+        "qualifier_repeats", "qualifiers_missing", "qualifier_gap",
     ),
     "antecedent": (
         "after_surname", "after_given_name", "after_initials", "after_first_words",
@@ -34,8 +36,9 @@ GROUPS = {
     "first_pass": ("first_logit", "first_probability", "first_gap", "best_probability"),
     "coherence": (
         "same_name", "same_name_count", "named_elsewhere", "antecedent_probability",
-        "antecedent_best", "neighbours", "neighbour_of", "kinship", "other_names",
-        "neighbour_gap", "neighbour_of_gap", "kinship_gap",
+        "antecedent_best", "neighbours", "neighbour_of", "close_neighbours", "kinship",
+        "close_kinship", "close_likeness", "other_names", "neighbour_gap", "neighbour_of_gap",
+        "kinship_gap", "close_kinship_gap",
     ),
 }  # fmt: skip
 

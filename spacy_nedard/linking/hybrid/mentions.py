@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiled import loop, step
+from ...compiled import Record, loop, step
 from ...index.characters import LETTER
 from ...index.tables import owners_of
 from ..batch import PERSON, Batch
 from ..knowledge import Knowledge
 from ..naming import ARTICLES, SUFFIXES
 from ..reading import Reading, token_ranges
-from ..recognizer import GIVEN_NAME, name_spans
+from ..recognizer import GIVEN_NAME, survey
 from ..text import (
     ALL_CAPITALS,
     CAPITALISED,
@@ -26,7 +26,8 @@ from ..text import (
 )
 
 # The names under which a mention's candidates are looked up.
-EXACT, CORE, FALLBACK, ANTECEDENT = range(4)
+KEYS = 5
+EXACT, CORE, FALLBACK, ANTECEDENT, QUALIFIED = range(KEYS)
 # How a mention shortens its antecedent, the weakest tie first.
 UNRELATED, BY_LAST_WORDS, BY_FIRST_WORDS, BY_INITIALS, BY_GIVEN_NAME, BY_SURNAME, BY_DEFINITION = (
     range(7)
@@ -34,7 +35,7 @@ UNRELATED, BY_LAST_WORDS, BY_FIRST_WORDS, BY_INITIALS, BY_GIVEN_NAME, BY_SURNAME
 
 MENTION = np.dtype(
     [
-        ("keys", np.int64, 4),  # 0 where there is no such name.
+        ("keys", np.int64, KEYS),  # 0 where there is no such name.
         ("group", np.int64),  # Equal for mentions that have the same candidates.
         ("start", np.int64),
         ("end", np.int64),
@@ -63,11 +64,11 @@ class Affixes(NamedTuple):
 
 
 def gather_mentions(
-    knowledge: Knowledge, batch: Batch, reading: Reading, affixes: Affixes
-) -> np.ndarray:
-    """MENTION records in the order of the texts: the batch's, and the other names around them."""
-    starts, ends = name_spans(knowledge, reading)
-    order = np.argsort(batch.starts, kind="stable")
+    knowledge: Knowledge, batch: Batch, affixes: Affixes
+) -> tuple[Reading, np.ndarray]:
+    """The texts as words, and MENTION records in their order: the batch's, and the other names."""
+    reading, starts, ends = survey(knowledge, batch.texts)
+    order = batch.starts.argsort(kind="stable")
     reach = np.concatenate([[0], np.maximum.accumulate(batch.ends[order])])
     free = reach[batch.starts[order].searchsorted(ends)] <= starts
     texts = batch.texts.offsets.searchsorted(starts[free], "right") - 1
@@ -86,7 +87,7 @@ def gather_mentions(
     _read_mentions(*reading[:3], characters, *affixes, mentions)
     table = np.empty((16 << len(mentions).bit_length(), 2), np.int64)
     _find_antecedents(*reading[:3], characters, table, mentions)
-    return mentions
+    return reading, mentions
 
 
 @step
@@ -145,6 +146,10 @@ def _read_mentions(
         if last - first < whole:
             mention.keys[CORE] = _key_of(points, tokens, first, last, characters)
 
+        if i + 1 < len(mentions) and _qualifies(mentions[i + 1], mention):
+            after = mentions[i + 1]
+            mention.keys[QUALIFIED] = extend_key(exact, points, after.start, after.end, characters)
+
         start, end = np.int64(tokens[first].start), np.int64(tokens[last - 1].end)
         named = first  # Past a title such as "President".
         while (
@@ -162,9 +167,15 @@ def _read_mentions(
         elif named > first and last - first <= 5 and words[last - 1].capitalised >= 0.7:
             mention.keys[FALLBACK] = _key_of(points, tokens, named, last, characters)
         elif points[end - 1] == ord("s") and tokens[last - 1].length > 3:
-            mention.keys[FALLBACK] = extend_key(
-                np.int64(EMPTY_KEY), points, start, end - 1, characters
-            )
+            had_y = points[end - 3] == ord("i") and points[end - 2] == ord("e")
+            key = extend_key(np.int64(EMPTY_KEY), points, start, end - 1 - 2 * had_y, characters)
+            mention.keys[FALLBACK] = add_letter(key, np.int64(ord("y"))) if had_y else key
+
+
+@step
+def _qualifies(after: Record, mention: Record) -> bool:
+    """Whether the two may be one name, as in "Paris, Texas"."""
+    return after.text == mention.text and 0 < after.start - mention.end <= 2
 
 
 @step
@@ -270,7 +281,7 @@ def _find_antecedents(
 
 
 @step
-def _defines(points: np.ndarray, tokens: np.ndarray, name: np.void, short: np.void) -> bool:
+def _defines(points: np.ndarray, tokens: np.ndarray, name: Record, short: Record) -> bool:
     """Whether the text reads "Name Of Thing (NOT)"."""
     if short.last - short.first != 1 or not name.end < short.start <= name.end + 3:
         return False

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from ...index.tables import offsets_of, owners_of, ranges
 from ..batch import Batch, Ranking
 from ..knowledge import Knowledge
-from ..reading import Reading, read
+from ..reading import Reading
 from .candidates import merge_candidates
 from .coherence import add_coherence
-from .context import compare_contexts, split_passages
+from .context import compare_senses, split_passages
 from .features import as_matrix
+from .keywords import match_keywords
 from .mentions import BY_DEFINITION, Affixes, gather_mentions
-from .network import Network, Ranker, note_first_pass, probabilities
+from .network import Network, Ranker, merge_passes, note_first_pass, probabilities
 
 SHEET_MENTIONS = 1000  # Bounds the memory that a long text takes.
 HINT_WEIGHT = 1.0  # What a wrong kind of entity, by the recognizer's label, costs in log-odds.
@@ -31,9 +33,10 @@ class Sheet:
     entities: np.ndarray
     features: np.ndarray
 
-    def add_first_pass(self, knowledge: Knowledge, network: Network) -> None:
+    def add_first_pass(self, knowledge: Knowledge, network: Network) -> np.ndarray:
+        """Fill in the other features of the shortlist, and return its rows."""
         note_first_pass(network.logits(as_matrix(self.features)), self.offsets, self.features)
-        add_coherence(
+        return add_coherence(
             knowledge, self.passages, self.mentions, self.offsets, self.entities, self.features
         )
 
@@ -41,8 +44,9 @@ class Sheet:
 def make_sheets(knowledge: Knowledge, reading: Reading, mentions: np.ndarray) -> Iterator[Sheet]:
     """Sheets that cover `mentions` in order, with the features of the first network."""
     passages = split_passages(reading, mentions)
-    cuts = np.flatnonzero(np.diff(passages["first"] // SHEET_MENTIONS)) + 1
-    for some in np.split(passages, cuts) if len(cuts) else [passages]:
+    bounds = passages["first"].searchsorted(range(0, len(mentions), SHEET_MENTIONS)).tolist()
+    for low, high in pairwise(dict.fromkeys([*bounds, len(passages)])):
+        some = passages[low:high]
         first = some["first"][0]
         own = mentions[first : some["last"][-1]]
         offsets, entities, features = merge_candidates(knowledge, reading, own)
@@ -51,7 +55,8 @@ def make_sheets(knowledge: Knowledge, reading: Reading, mentions: np.ndarray) ->
             some["first"] -= first
             some["last"] -= first
             own["antecedent"] -= first
-        compare_contexts(knowledge, reading, some, own, offsets, entities, features)
+        for describe in (compare_senses, match_keywords):
+            describe(knowledge, reading, some, own, offsets, entities, features)
         yield Sheet(some, own, offsets, entities, features)
 
 
@@ -65,11 +70,10 @@ class Hybrid:
     def rank(self, batch: Batch) -> Ranking:
         if not len(batch):
             return Ranking(np.zeros(1, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32))
-        reading = read(batch.texts, self.knowledge.index)
-        mentions = gather_mentions(self.knowledge, batch, reading, self.affixes)
+        reading, mentions = gather_mentions(self.knowledge, batch, self.affixes)
         parts = [
             (
-                np.diff(sheet.offsets),
+                sheet.offsets[1:] - sheet.offsets[:-1],
                 sheet.entities,
                 probabilities(self.logits(sheet, batch), sheet.offsets),
             )
@@ -90,8 +94,9 @@ class Hybrid:
         return Ranking(offsets, entities[rows], scores)
 
     def logits(self, sheet: Sheet, batch: Batch) -> np.ndarray:
-        sheet.add_first_pass(self.knowledge, self.ranker.first)
-        logits = self.ranker.second.logits(as_matrix(sheet.features))
+        shortlist = sheet.add_first_pass(self.knowledge, self.ranker.first)
+        second = self.ranker.second.logits(as_matrix(sheet.features), shortlist)
+        logits = merge_passes(sheet.offsets, sheet.features, shortlist, second)
         if batch.hints.any():
             hints = np.append(batch.hints, 0)[sheet.mentions["given"]][owners_of(sheet.offsets)]
             person = sheet.features["person"]
@@ -101,7 +106,7 @@ class Hybrid:
 
 def batch_places(mentions: np.ndarray) -> np.ndarray:
     """Where each mention of the batch is among `mentions`."""
-    given = np.flatnonzero(mentions["given"] >= 0)
+    given = (mentions["given"] >= 0).nonzero()[0]
     places = np.empty_like(given)
     places[mentions["given"][given]] = given
     return places

@@ -9,22 +9,24 @@ import numpy as np
 from ...compiled import loop
 from ...index.store import Store
 from ...index.tables import read_only
+from ...lanes import dot, load, positive, store
 
-HIDDEN, TOP = 64, 16
+BLOCK, TOP = 32, 16  # The lower layer's units are a multiple of BLOCK.
 DEFAULT_RANKER = Path(__file__).parents[2] / "data" / "ranker"
 
 
 class Network(NamedTuple):
     """Each layer's last row is its bias."""
 
-    lower: np.ndarray  # (n_features + 1, HIDDEN)
-    upper: np.ndarray  # (HIDDEN + 1, TOP)
+    lower: np.ndarray  # (n_features + 1, n_units)
+    upper: np.ndarray  # (n_units + 1, TOP)
     output: np.ndarray  # (TOP + 1, 1)
 
-    def logits(self, features: np.ndarray) -> np.ndarray:
-        """`features` (n_candidates, n_features) may have more columns than the network reads."""
-        logits = np.empty(len(features), np.float32)
-        _forward(features, *self, np.empty(HIDDEN + TOP, np.float32), logits)
+    def logits(self, features: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+        """For some `rows` of `features` (n_candidates, n_features), whose last may go unread."""
+        rows = np.arange(len(features)) if rows is None else rows
+        logits = np.empty(len(rows), np.float32)
+        _forward(features, rows, *self, np.empty((4, len(self.upper)), np.float32), logits)
         return logits
 
 
@@ -64,33 +66,68 @@ def note_first_pass(logits: np.ndarray, offsets: np.ndarray, features: np.ndarra
     _note_first_pass(logits, probabilities(logits, offsets), offsets, features)
 
 
+def merge_passes(
+    offsets: np.ndarray, features: np.ndarray, shortlist: np.ndarray, second: np.ndarray
+) -> np.ndarray:
+    """Logits for all rows. One off the shortlist stays as far behind as the first pass put it."""
+    logits = np.empty(len(features), np.float32)
+    _merge_passes(offsets, features, shortlist, second, logits)
+    return logits
+
+
+@loop
+def _merge_passes(
+    offsets: np.ndarray,
+    features: np.ndarray,
+    shortlist: np.ndarray,
+    second: np.ndarray,
+    logits: np.ndarray,
+) -> None:
+    high = 0
+    for mention in range(len(offsets) - 1):
+        low, shift = high, np.float32(0)
+        while high < len(shortlist) and shortlist[high] < offsets[mention + 1]:
+            feature = features[shortlist[high]]
+            shift = second[high] - feature.first_logit if feature.first_gap == 0 else shift
+            high += 1
+        for row in range(offsets[mention], offsets[mention + 1]):
+            logits[row] = features[row].first_logit + shift
+        for place in range(low, high):
+            logits[shortlist[place]] = second[place]
+
+
 @loop
 def _forward(
     inputs: np.ndarray,
+    rows: np.ndarray,
     lower: np.ndarray,
     upper: np.ndarray,
     output: np.ndarray,
-    scratch: np.ndarray,
+    hidden: np.ndarray,
     logits: np.ndarray,
 ) -> None:
-    width = len(lower) - 1
-    for row in range(len(inputs)):
-        for unit in range(HIDDEN):
-            scratch[unit] = lower[width, unit]
-        for column in range(width):
-            value = inputs[row, column]
-            for unit in range(HIDDEN):
-                scratch[unit] += value * lower[column, unit]
-        for unit in range(TOP):
-            scratch[HIDDEN + unit] = upper[HIDDEN, unit]
-        for column in range(HIDDEN):
-            value = max(scratch[column], np.float32(0))
-            for unit in range(TOP):
-                scratch[HIDDEN + unit] += value * upper[column, unit]
-        logit = output[TOP, 0]
-        for unit in range(TOP):
-            logit += max(scratch[HIDDEN + unit], np.float32(0)) * output[unit, 0]
-        logits[row] = logit
+    """Four rows at a time, which share each load of the weights."""
+    width, units, last = len(lower) - 1, len(upper) - 1, len(rows) - 1
+    for i in range(0, len(rows), 4):
+        places = i, min(i + 1, last), min(i + 2, last), min(i + 3, last)
+        w, x = inputs[rows[places[0]]], inputs[rows[places[1]]]
+        y, z = inputs[rows[places[2]]], inputs[rows[places[3]]]
+        for start in range(0, units, BLOCK):
+            p = q = r = s = load(lower[width, start:], BLOCK)
+            for column in range(width):
+                weights = load(lower[column][start:], BLOCK)
+                p, q = p + weights * w[column], q + weights * x[column]
+                r, s = r + weights * y[column], s + weights * z[column]
+            for turn, sums in enumerate((p, q, r, s)):
+                store(hidden[turn, start:], positive(sums))
+        a = b = c = d = load(upper[units], TOP)
+        for unit in range(units):
+            top = load(upper[unit], TOP)
+            a, b = a + top * hidden[0, unit], b + top * hidden[1, unit]
+            c, d = c + top * hidden[2, unit], d + top * hidden[3, unit]
+        tops = a, b, c, d
+        for turn in range(4):
+            logits[places[turn]] = dot(positive(tops[turn]), load(output, TOP)) + output[TOP, 0]
 
 
 @loop
