@@ -31,4 +31,4 @@ def loop(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:
     """A `loop` that only other compiled code calls."""
-    return njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return njit(**_OPTIONS | {"_nrt": False, "no_cpython_wrapper": True})(function)

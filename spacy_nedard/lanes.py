@@ -33,6 +33,11 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(_FLOAT, lanes.width))
 
 
+def _instruction(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`function` gets the types of a call, and returns its signature and a writer of its code."""
+    return intrinsic(prefer_literal=True)(function)
+
+
 def _address(context: Any, builder: Any, kind: Any, array: Any, width: int) -> Any:
     data = context.make_array(kind)(context, builder, array).data
     element = context.get_data_type(kind.dtype)
@@ -44,13 +49,13 @@ def _spread(builder: Any, number: Any, width: int) -> Any:
     return builder.shuffle_vector(lanes, lanes, ir.VectorType(_INT, width)(None))
 
 
-@intrinsic(prefer_literal=True)
+@_instruction
 def zeros(typer: Any, width: Any) -> Any:
     lanes = Lanes(width.literal_value)
     return lanes(width), lambda context, *_: context.get_value_type(lanes)(None)
 
 
-@intrinsic(prefer_literal=True)
+@_instruction
 def load(typer: Any, array: Any, width: Any) -> Any:
     """The first `width` items of a float32 or int8 array."""
     lanes = Lanes(width.literal_value)
@@ -63,7 +68,7 @@ def load(typer: Any, array: Any, width: Any) -> Any:
     return lanes(array, width), emit
 
 
-@intrinsic
+@_instruction
 def store(typer: Any, array: Any, lanes: Any) -> Any:
     """Write to the start of a float32 array."""
 
@@ -73,7 +78,7 @@ def store(typer: Any, array: Any, lanes: Any) -> Any:
     return types.void(array, lanes), emit
 
 
-@intrinsic
+@_instruction
 def positive(typer: Any, lanes: Any) -> Any:
     """Each lane, or 0 if it is less."""
 
@@ -84,7 +89,7 @@ def positive(typer: Any, lanes: Any) -> Any:
     return lanes(lanes), emit
 
 
-@intrinsic
+@_instruction
 def dot(typer: Any, left: Any, right: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = ir.FunctionType(_FLOAT, [_FLOAT, values[0].type])
@@ -97,7 +102,7 @@ def dot(typer: Any, left: Any, right: Any) -> Any:
     return types.float32(left, right), emit
 
 
-@intrinsic
+@_instruction
 def prefetch(typer: Any, array: Any, row: Any) -> Any:
     """Start to cache a record, an item, or 128 bytes of a row. One out of bounds does no harm."""
 
@@ -116,8 +121,14 @@ def prefetch(typer: Any, array: Any, row: Any) -> Any:
     return types.void(array, types.intp), emit
 
 
+@_instruction
+def lowest_bit(typer: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set."""
+    return bits(bits), lambda context, builder, _, values: builder.cttz(values[0], cgutils.true_bit)
+
+
 def _define(instruction: str, *operators: Callable[..., Any]) -> None:
-    @intrinsic
+    @_instruction
     def apply(typer: Any, left: Any, right: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             other = values[1] if right == left else _spread(builder, values[1], left.width)
@@ -128,8 +139,9 @@ def _define(instruction: str, *operators: Callable[..., Any]) -> None:
     def choose(left, right):  # type: ignore[no-untyped-def]  # Numba compares the signatures.
         return (lambda left, right: apply(left, right)) if isinstance(left, Lanes) else None
 
+    options: Any = {"_nrt": False, "forceinline": True}
     for function in operators:
-        overload(function, jit_options={"_nrt": False, "forceinline": True})(choose)
+        overload(function, jit_options=options)(choose)
 
 
 _define("fadd", operator.add, operator.iadd)

@@ -174,7 +174,7 @@ def _find_pieces(
         token, word = tokens[first], words[first]
         found, kinds = -1, _UNKNOWN
         while here < len(spans) and spans[here].first <= first:
-            last = np.int64(spans[here].last)
+            last = int(spans[here].last)
             is_longer = spans[here].first == first and last > found
             if is_longer and _is_name(names[here], tokens, words, first, last, styles[first]):
                 found, kinds = last, names[here].kinds

@@ -175,7 +175,7 @@ class NedardLinker(Pipe):
     ) -> None:
         """Take an index and a table of own entities, from `[initialize.components]` or a call."""
         if index is not None:
-            self._linker = self._open(index, self._linker and self._linker.customisation())
+            self._linker = self._open(index, self._linker.customisation() if self._linker else None)
         if entities is not None:
             self.add_entities(entities)
 

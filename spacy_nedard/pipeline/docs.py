@@ -84,7 +84,11 @@ class DocArrays:
 
 @loop
 def _number_words(
-    columns: np.ndarray, slots: np.ndarray, kinds: np.ndarray, firsts: np.ndarray, hashes: np.ndarray
+    columns: np.ndarray,
+    slots: np.ndarray,
+    kinds: np.ndarray,
+    firsts: np.ndarray,
+    hashes: np.ndarray,
 ) -> int:
     """Number the distinct words in order of appearance, and note where each first stands."""
     count, mask = 0, len(slots) - 1
@@ -101,7 +105,11 @@ def _number_words(
 
 @loop
 def _place_tokens(
-    offsets: np.ndarray, kinds: np.ndarray, columns: np.ndarray, starts: np.ndarray, ends: np.ndarray
+    offsets: np.ndarray,
+    kinds: np.ndarray,
+    columns: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
 ) -> None:
     starts[0] = place = 0
     for token in range(len(kinds)):

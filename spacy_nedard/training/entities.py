@@ -112,7 +112,8 @@ def _resolve_titles(database: Database, sources: Sources) -> None:
         """
         CREATE TABLE subjects AS
         WITH facts AS (
-            SELECT title, disambiguation AS excluded, description AS lead, text <> '' AS has_article,
+            SELECT title, disambiguation AS excluded, description AS lead,
+                text <> '' AS has_article,
                 len(list_filter(categories, lambda c: regexp_matches(
                     c, '^Living people$|^[0-9]+s? (births|deaths)$'))) > 0 AS born,
                 false AS held_out
@@ -178,12 +179,14 @@ def _number_entities(database: Database) -> None:
             coalesce(own_label, label, regexp_replace(m.title, ' \\([^()]*\\)$', ''), id) AS label,
             coalesce(m.description, '') AS description, coalesce(context, '') AS context,
             coalesce(m.title, '') AS title, coalesce(url, '') AS url,
-            coalesce(types, array_to_string(list_transform(instance_of, lambda q: 'Q' || q), '|'), '')
-                AS types,
+            coalesce(types, array_to_string(list_transform(instance_of, lambda q: 'Q' || q), '|'),
+                '') AS types,
             coalesce(instance_of, []) AS instance_of, coalesce(subclass_of, []) AS subclass_of,
             links, has_article, coalesce(born, false) AS born, held_out, m.qid
-        FROM merged m LEFT JOIN (SELECT DISTINCT ON (qid) * FROM items ORDER BY qid, title) i USING (qid);
-        CREATE TABLE titles AS SELECT l.title, entity, is_redirect FROM leads l JOIN entities USING (id);
+        FROM merged m
+        LEFT JOIN (SELECT DISTINCT ON (qid) * FROM items ORDER BY qid, title) i USING (qid);
+        CREATE TABLE titles AS
+            SELECT l.title, entity, is_redirect FROM leads l JOIN entities USING (id);
         DROP TABLE leads; DROP TABLE redirects;
         """
     )
@@ -211,7 +214,8 @@ def _save_evidence(database: Database, folder: Path) -> None:
         database,
         """
         SELECT qid, coalesce(label, title, '') AS label, coalesce(description, '') AS description
-        FROM items SEMI JOIN (SELECT unnest(instance_of || subclass_of) AS qid FROM entities) USING (qid)
+        FROM items
+        WHERE qid IN (SELECT unnest(instance_of || subclass_of) FROM entities)
         ORDER BY qid
         """,
         folder / "classes.parquet",
@@ -250,7 +254,8 @@ def _save_evidence(database: Database, folder: Path) -> None:
         SELECT t.title, entity, if(is_redirect, {REDIRECT}, {TITLE}), 0, held_out
         FROM titles t JOIN entities USING (entity)
         UNION ALL
-        SELECT unnest(bold), entity, {BOLD}, 0, in_fold(title) FROM articles JOIN titles USING (title)
+        SELECT unnest(bold), entity, {BOLD}, 0, in_fold(title)
+        FROM articles JOIN titles USING (title)
         UNION ALL
         SELECT i.label, entity, {LABEL}, 0, false FROM items i JOIN entities USING (qid)
         WHERE i.label IS NOT NULL

@@ -77,7 +77,8 @@ def _check_names(sections: Mapping[str, Mapping[str, Any]]) -> None:
             raise NedardError(f"No settings section [{section}]. They are: {', '.join(known)}.")
         if unknown := set(values) - set(known[section]):
             raise NedardError(
-                f"No setting {min(unknown)!r} in [{section}]. They are: {', '.join(known[section])}."
+                f"No setting {min(unknown)!r} in [{section}]. "
+                f"They are: {', '.join(known[section])}."
             )
 
 

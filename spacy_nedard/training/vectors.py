@@ -140,4 +140,6 @@ def _descend(
                 pace = np.float32(rate / np.sqrt(history[row]))
                 for column in range(0, vectors.shape[1], NEAR_WIDTH):
                     part = vectors[row, column:]
-                    store(part, load(part, NEAR_WIDTH) - load(slopes[bag, column:], NEAR_WIDTH) * pace)
+                    store(
+                        part, load(part, NEAR_WIDTH) - load(slopes[bag, column:], NEAR_WIDTH) * pace
+                    )

@@ -48,8 +48,8 @@ def build_vocabulary(
             )
             SELECT key, ((capitals + if(stop, 0, 0.5)) / (inside + 0.5))::DOUBLE AS capitalised,
                 if(stop OR length < 2, 0, if(number, {NUMBER_WEIGHT}, 1) * least({UNKNOWN_WEIGHT},
-                    ln(((SELECT sum(uses) FROM counts) + {MIN_CORPUS_SIZE}) / uses) / {SURPRISE}))::DOUBLE
-                    AS weight
+                    ln(((SELECT sum(uses) FROM counts) + {MIN_CORPUS_SIZE}) / uses)
+                    / {SURPRISE}))::DOUBLE AS weight
             FROM totals WHERE uses > 1 OR stop ORDER BY stop DESC, uses DESC, key LIMIT {size}
             """
         ).to_arrow_table()

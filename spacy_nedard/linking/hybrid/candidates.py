@@ -4,7 +4,7 @@ import numpy as np
 
 from ...compiled import Record, loop, step
 from ...index import records
-from ...index.records import LABEL, STATED, TITLE
+from ...index.records import ALIAS, LABEL, STATED, TITLE
 from ..knowledge import Knowledge
 from ..reading import Reading
 from ..text import ALL_CAPITALS, OPENS_SENTENCE
@@ -27,7 +27,7 @@ from .mentions import (
 # The most candidates to take under each name: for a mention that is asked for, and for context.
 LIMITS = np.array([[30, 15, 4, 4, 1], [3, 2, 1, 2, 1]])
 
-MIN_SHARE = 0.001  # Of a name's links. A candidate with less is noise, and is dropped.
+MIN_SHARE = 0.001  # Of a name's links. A guess with less is noise, and is dropped.
 _BLANK = np.zeros(1, FEATURES)
 
 
@@ -45,7 +45,7 @@ def merge_candidates(
 
 
 @step
-def log1p(value: float) -> float:
+def log1p(value: float) -> np.float32:
     """Within 0.002 of log(1 + value), and several times faster."""
     bits = np.float32(np.float32(1) + np.float32(value)).view(np.int32)
     rest = np.float32(bits & 0x7FFFFF) * np.float32(2**-23)
@@ -92,7 +92,8 @@ def _merge(
             for place in range(first, last):
                 candidate, row = candidates[place], low
                 weight = _weight(candidate)
-                if weight + candidate.repeats < MIN_SHARE * total:
+                is_rare = weight + candidate.repeats < MIN_SHARE * total
+                if is_rare and not candidate.kinds & (TITLE | LABEL | ALIAS):
                     continue
                 while row < count and entities[row] != candidate.entity:
                     row += 1

@@ -189,7 +189,7 @@ def _relate(
 
 
 @step
-def _closeness(mention: Record, other: Record) -> float:
+def _closeness(mention: Record, other: Record) -> np.float32:
     between = max(other.first - mention.last, mention.first - other.last, 0)
     return np.float32(4) / np.float32(4 + between)
 

@@ -1,11 +1,10 @@
 """Looks for each candidate's keywords, and the words of its title, in the passage."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ...compiled import Record, loop, step
 from ...index.records import KEYWORDS
-from ...lanes import prefetch
+from ...lanes import lowest_bit, prefetch
 from ..knowledge import Knowledge
 from ..profiles import KEYWORD_SCALE
 from ..reading import Reading
@@ -105,7 +104,7 @@ def _flip(stems: np.ndarray, tokens: np.ndarray, sign: int) -> None:
 
 
 @step
-def _closeness(entry: Record, first: int, last: int) -> float:
+def _closeness(entry: Record, first: int, last: int) -> np.float32:
     distance = np.float32(max(first - entry.position, entry.position - last + 1))
     return np.float32(CLOSE_TOKENS) / (np.float32(CLOSE_TOKENS) + distance)
 
@@ -114,14 +113,14 @@ def _closeness(entry: Record, first: int, last: int) -> float:
 def _match_keywords(
     feature: Record, profile: Record, stems: np.ndarray, first: int, last: int
 ) -> None:
-    total = hits = 0
+    total = hits = np.int64(0)
     for place in range(KEYWORDS):  # With no branch, which the CPU could not predict.
         keyword = np.int64(profile.keywords[place])
         hits |= np.int64(stems[(keyword >> 8) & _MASK].stem == keyword >> 8) << place
         total += keyword & 255
     found = close = repeats = best = np.float32(0)
     while hits:
-        keyword = np.int64(profile.keywords[trailing_zeros(hits)])
+        keyword = np.int64(profile.keywords[lowest_bit(hits)])
         hits &= hits - 1
         entry = stems[(keyword >> 8) & _MASK]
         weight = np.float32(keyword & 255) * np.float32(1 / KEYWORD_SCALE)

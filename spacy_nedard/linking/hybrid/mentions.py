@@ -240,7 +240,7 @@ def _find_antecedents(
                 personal = mention.person >= GIVEN_NAME
                 opening = BY_GIVEN_NAME if personal else BY_FIRST_WORDS
                 closing = BY_SURNAME if personal else BY_LAST_WORDS
-                for count in range(1, min(last - first, 3)):
+                for count in range(1, min(int(last - first), 3)):
                     _offer(
                         table,
                         mask,
