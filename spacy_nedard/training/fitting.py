@@ -40,9 +40,18 @@ class Choices:
 
 
 def fit_network(
-    choices: Choices, used: np.ndarray, units: int, epochs: int, random: np.random.Generator
+    choices: Choices,
+    used: np.ndarray,
+    units: int,
+    epochs: int,
+    random: np.random.Generator,
+    start: Network | None = None,
+    pace: float = 1.0,
 ) -> Network:
-    """Train with AdamW on the first `len(used)` features, except where that mask is false."""
+    """Train with AdamW on the first `len(used)` features, except where that mask is false.
+
+    It goes on from the weights of `start`, if given. `pace` scales the learning rate.
+    """
     width = len(used)
     sample = choices.features[:: len(choices.features) // 100_000 + 1, :width].astype(np.float32)
     centre, scale = sample.mean(0), used / np.maximum(sample.std(0), np.float32(0.2))
@@ -52,13 +61,17 @@ def fit_network(
         )
         for inputs, outputs in pairwise([width, units, TOP, 1])
     ]
+    if start is not None:
+        layers = [np.array(layer) for layer in start]
+        layers[0][-1] += centre @ layers[0][:-1]
+        layers[0][:-1] /= np.where(used, scale, 1)[:, None]
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     order = np.concatenate([random.permutation(len(choices)) for _ in range(epochs)])
     steps = -(-len(order) // STEP_MENTIONS)
     for step in track(range(steps), "Training the ranker"):
         some = choices.take(order[step * STEP_MENTIONS :][:STEP_MENTIONS])
         inputs = (some.features[:, :width].astype(np.float32) - centre) * scale
-        rate = RATE * min((step + 1) / 100, 1 - step / steps)
+        rate = pace * RATE * min((step + 1) / 100, 1 - step / steps)
         for layer, slope, mean, square in zip(
             layers, slopes(layers, inputs, some), means, squares, strict=True
         ):
