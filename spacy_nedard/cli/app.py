@@ -11,6 +11,7 @@ from ..errors import NedardError
 COMMANDS: list[str] = [
     "build",
     "download",
+    "adapt",
     "evaluate",
     "sets",
     "projector",

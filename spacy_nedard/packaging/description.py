@@ -40,6 +40,10 @@ def summary_rows(facts: dict[str, Any]) -> list[tuple[str, str]]:
         **{name: f"{count:,}" for name, count in facts["counts"].items()},
         "size": _size(facts["size"]),
         "built": f"{facts['built_on']}, by spacy_nedard {facts['built_by']}",
+        "adapted": "; ".join(
+            f"{step['date']}, from {step['base']}, with {step['labels']:,} labels"
+            for step in facts.get("adapted", [])
+        ),
         "format": str(facts["format"]),
         "fingerprint": facts["fingerprint"],
     }
