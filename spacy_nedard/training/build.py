@@ -217,11 +217,11 @@ def _train(
         options.vocabulary,
         budget=budget,
     )
-    forms = stage("forms", gather_forms, pages, entities, words)
+    forms = stage("forms", gather_forms, pages, entities, words, budget=budget)
     linked_names = stage("linked-names", build_names, [forms], None, True, budget=budget)
-    uses = stage("uses", count_uses, pages, linked_names)
+    uses = stage("uses", count_uses, pages, linked_names, budget=budget)
     counted_names = stage("counted-names", build_names, [forms], uses, True, budget=budget)
-    labels = stage("labels", label_articles, pages, entities, words, counted_names)
+    labels = stage("labels", label_articles, pages, entities, words, counted_names, budget=budget)
     vectors = stage("vectors", train_vectors, entities, words, labels, options.vector_pairs, seed)
 
     def tables(prefix: str, whole: bool) -> list[Stage]:
@@ -242,7 +242,7 @@ def _train(
         labels,
         fold,
         seed,
-        budget.memory,
+        budget,
     )
     return [*final, ranker, *models]
 

@@ -1,7 +1,8 @@
 """DuckDB, which joins and aggregates within a memory budget by spilling to disk."""
 
 import errno
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ import pyarrow.parquet as pq
 
 from ..errors import NedardError
 from ..index.writer import array_writer
+from ..workers import Item, Pool, Result
 
 Database = duckdb.DuckDBPyConnection
 BLOCK_ROWS = 100_000
@@ -26,13 +28,24 @@ class Budget:
     workers: int
     memory: int  # Bytes.
 
+    @property
+    def threads(self) -> int:
+        """Each needs up to a gigabyte, for a shard or for its part of a query."""
+        return max(1, min(self.workers, self.memory >> 30))
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """An ordered, lazy `map` over threads, for work in Numba, NumPy and Arrow."""
+        with ThreadPoolExecutor(self.threads) as executor:
+            pool = Pool(self.threads, executor.submit) if self.threads > 1 else Pool()
+            yield from pool.map(function, items)
+
 
 @contextmanager
 def open_database(folder: Path, budget: Budget) -> Iterator[Database]:
     with TemporaryDirectory(dir=folder) as spill:
         settings = {
             "memory_limit": f"{budget.memory // 3}B",
-            "threads": str(max(1, min(budget.workers, budget.memory >> 30))),
+            "threads": str(budget.threads),
             "temp_directory": spill,
             "preserve_insertion_order": "false",
         }

@@ -7,6 +7,7 @@ surnames, so we label those too, where the article leaves little doubt.
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..compiled import loop
@@ -29,6 +30,7 @@ from ..linking.naming import PERSON
 from ..linking.reading import NEAR_SLOTS, TERM, Reading, near_feature, terms_of, token_ranges
 from ..progress import track
 from .corpus import LABEL, Shard, labels_file, page_files, read_links, read_texts, view
+from .database import Budget
 from .names import FORMS, label_forms
 from .stages import Stage
 from .words import persons_file
@@ -52,26 +54,32 @@ CONTEXT = np.dtype(
 )
 
 
-def label_articles(folder: Path, pages: Stage, entities: Stage, words: Stage, names: Stage) -> None:
+def label_articles(
+    folder: Path, pages: Stage, entities: Stage, words: Stage, names: Stage, *, budget: Budget
+) -> None:
     """Write each shard's labels, the weak labels' `forms.parquet`, and all terms and contexts."""
     (folder / "shards").mkdir()
     knowledge, persons = Knowledge(view(words, names)), np.load(persons_file(words.path))
     affixes, written = Affixes.of(knowledge.index.characters), 0
+
+    def label(file: Path) -> tuple[pa.Table, np.ndarray, np.ndarray]:
+        texts, links = read_texts(file), read_links(entities, file)
+        linked = Shard(texts, links[links["linked"]])
+        reading, mentions = gather_mentions(knowledge, batch := linked.batch(), affixes)
+        weak = Shard(texts, _weak_labels(knowledge, batch, mentions, links, persons))
+        labels = np.concatenate([links, weak.labels])
+        labels = labels[np.lexsort((labels["start"], labels["text"]))]
+        np.save(labels_file(folder, file), labels[labels["start"] >= 0])
+        return label_forms(weak.batch(), weak.labels), *_contexts(Shard(texts, labels), reading)
+
     with (
         pq.ParquetWriter(folder / "forms.parquet", FORMS) as forms,
         array_writer(folder / "shards" / "terms.npy", TERM) as append_terms,
         array_writer(folder / "shards" / "contexts.npy", CONTEXT) as append_contexts,
     ):
-        for file in track(page_files(pages), "Labelling articles"):
-            texts, links = read_texts(file), read_links(entities, file)
-            linked = Shard(texts, links[links["linked"]])
-            reading, mentions = gather_mentions(knowledge, batch := linked.batch(), affixes)
-            weak = Shard(texts, _weak_labels(knowledge, batch, mentions, links, persons))
-            forms.write_table(label_forms(weak.batch(), weak.labels))
-            labels = np.concatenate([links, weak.labels])
-            labels = labels[np.lexsort((labels["start"], labels["text"]))]
-            np.save(labels_file(folder, file), labels[labels["start"] >= 0])
-            terms, contexts = _contexts(Shard(texts, labels), reading)
+        files = track(page_files(pages), "Labelling articles")
+        for weak_forms, terms, contexts in budget.map(label, files):
+            forms.write_table(weak_forms)
             contexts["low"] += written
             append_terms(terms)
             append_contexts(contexts)

@@ -29,18 +29,23 @@ from .stages import Stage
 from .words import persons_file
 
 PROMINENT_LINKS = 3
-SEEN_SHARDS = 200  # How often names occur is counted in at most so many shards, evenly spread.
 FORMS = to_table(np.zeros(0, KEYED_CANDIDATE), held_out=np.zeros(0, bool)).schema
 _SEEN = pa.schema({"key": pa.int64(), "seen": pa.float32(), "capitals": pa.float32()})
 
 
-def gather_forms(folder: Path, pages: Stage, entities: Stage, words: Stage) -> None:
+def gather_forms(
+    folder: Path, pages: Stage, entities: Stage, words: Stage, *, budget: Budget
+) -> None:
     """Write `forms.parquet`: one row for each reason to tie a name to an entity."""
+
+    def link_forms(file: Path) -> pa.Table:
+        links = read_links(entities, file)
+        shard = Shard(read_texts(file), links[links["linked"]])
+        return label_forms(shard.batch(), shard.labels)
+
     with pq.ParquetWriter(folder / "forms.parquet", FORMS) as writer:
-        for file in track(page_files(pages), "Reading link names"):
-            links = read_links(entities, file)
-            shard = Shard(read_texts(file), links[links["linked"]])
-            writer.write_table(label_forms(shard.batch(), shard.labels))
+        for table in budget.map(link_forms, track(page_files(pages), "Reading link names")):
+            writer.write_table(table)
         with pq.ParquetFile(entities.path / "names.parquet") as names:
             for block in names.iter_batches(BLOCK_ROWS):
                 writer.write_table(_forms(**block.to_pydict()))
@@ -85,13 +90,11 @@ def _shorter_forms(entities: Stage, persons: np.ndarray) -> Iterator[pa.Table]:
             yield _forms(*map(list, zip(*rows, strict=True)))
 
 
-def count_uses(folder: Path, pages: Stage, names: Stage) -> None:
+def count_uses(folder: Path, pages: Stage, names: Stage, *, budget: Budget) -> None:
     """Write `seen.parquet`: how often each name stands inside a sentence, and with a capital."""
     table = view(names).names
-    counts = np.zeros((2, len(table.records)), np.float32)
-    files = page_files(pages)
-    sample = files[:: -(-len(files) // SEEN_SHARDS) or 1]
-    for file in track(sample, "Counting names"):
+
+    def find_uses(file: Path) -> tuple[np.ndarray, np.ndarray]:
         texts = Texts.of(read_texts(file))
         tokens, _ = tokenize(texts, character_table())
         capitals = tokens["capitals"] > 0
@@ -100,11 +103,14 @@ def count_uses(folder: Path, pages: Stage, names: Stage) -> None:
         spans = spell_spans(texts.points, tokens, reaches, character_table())
         rows = table.find(spans["key"])
         known = np.flatnonzero(rows >= 0)
-        np.add.at(counts[0], rows[known], np.float32(1))
-        np.add.at(counts[1], rows[known], capitals[spans["first"][known]].astype(np.float32))
-    counts *= len(files) / max(len(sample), 1)
+        return rows[known], rows[known[capitals[spans["first"][known]]]]
+
+    counts = np.zeros((2, len(table.records)), np.uint32)
+    for uses in budget.map(find_uses, track(page_files(pages), "Counting names")):
+        for totals, rows in zip(counts, uses, strict=True):
+            np.add.at(totals, rows, np.uint32(1))
     used = counts[0] > 0
-    columns = [table.records["key"][used], *counts[:, used]]
+    columns = [table.records["key"][used], *counts[:, used].astype(np.float32)]
     pq.write_table(pa.table(columns, schema=_SEEN), folder / "seen.parquet")
 
 

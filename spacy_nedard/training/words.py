@@ -13,6 +13,7 @@ from ..index.tables import KeyTable
 from ..linking.naming import HUMAN, PERSON, bare, name_shapes, person_scores
 from ..linking.reading import UNKNOWN_GIVEN_NAME, UNKNOWN_WEIGHT, Reading, read_with
 from ..linking.text import CAPITALISED, NUMBER, OPENS_SENTENCE, Texts, name_keys, tokenize
+from ..progress import track
 from .corpus import entity_blocks, page_files, read_texts
 from .database import Budget, add_view, open_database, to_records
 from .stages import Stage
@@ -29,8 +30,8 @@ def build_vocabulary(
     (folder / "work").mkdir()
     counts = folder / "work" / "counts.parquet"
     writer = None
-    for texts in _all_texts(pages, entities, stop_words):
-        table = _count_words(texts)
+    all_texts = track(_all_texts(pages, entities, stop_words), "Counting words")
+    for table in budget.map(_count_words, all_texts):
         writer = writer or pq.ParquetWriter(counts, table.schema)
         writer.write_table(table)
     assert writer is not None

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ..corpus import view
+from ..database import Budget
 from ..stages import Stage, Workspace
 from .combination import fit_combination
 from .entities import learn_entities
@@ -59,7 +60,7 @@ def build_models(
     labels: Stage,
     fold: list[Stage],
     seed: int,
-    memory: int,
+    budget: Budget,
 ) -> list[Stage]:
     """Return the stages whose `thesis.*` arrays go into the index."""
     stage, only = workspace.stage, settings.only
@@ -67,7 +68,15 @@ def build_models(
     # Terms depend on the stop words, and not on the senses that lie beside them.
     stop_words = view(senses).store["thesis.stop_words"]["key"].tolist()
     terms = stage(
-        "thesis-terms", count_terms, entities, pages, labels, stop_words, only(*_TERMS), seed
+        "thesis-terms",
+        count_terms,
+        entities,
+        pages,
+        labels,
+        stop_words,
+        only(*_TERMS),
+        seed,
+        budget=budget,
     )
     combination = stage(
         "thesis-combination", fit_combination, [*fold, senses, learnt], pages, labels

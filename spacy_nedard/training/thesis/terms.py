@@ -11,7 +11,8 @@ from ...index.writer import array_writer
 from ...linking.text import Texts
 from ...linking.thesis.tficf import MAX_COUNT, TERM_BITS, TermReader
 from ...progress import track
-from ..corpus import entity_blocks, labels_file, page_files, read_shards, view
+from ..corpus import Shard, entity_blocks, labels_file, page_files, read_shards, view
+from ..database import Budget
 from ..stages import Stage
 from .settings import ThesisSettings
 
@@ -31,6 +32,8 @@ def count_terms(
     stop_words: list[int],
     settings: ThesisSettings,
     seed: int,
+    *,
+    budget: Budget,
 ) -> None:
     """Write each entity's commonest terms with their counts. `stop_words` are sorted keys."""
     stops = KeyTable.of(np.array(stop_words, np.int64).view([("key", np.int64)]))
@@ -42,7 +45,7 @@ def count_terms(
     found, written = [np.zeros(0, _PARAGRAPH)], 0
     with array_writer(spill, np.int32) as append:
         for source in (
-            _linking_paragraphs(reader, pages, labels, links, settings, seed),
+            _linking_paragraphs(reader, pages, labels, links, settings, seed, budget),
             _descriptions(reader, entities, links),
         ):
             for terms, paragraphs in source:
@@ -70,17 +73,23 @@ def _linking_paragraphs(
     links: np.ndarray,
     settings: ThesisSettings,
     seed: int,
+    budget: Budget,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Where an entity has too many links, a random part of them."""
     cap = fair_share(links, settings.max_paragraphs, MAX_ENTITY_PARAGRAPHS)
     random = np.random.default_rng(seed)
-    for shard in track(read_shards(pages, labels), "Reading paragraphs"):
+
+    def draw(shard: Shard) -> Shard:
         drawn = random.random(len(shard.labels)) * links[shard.labels["entity"]] < cap
-        shard = shard.where(shard.labels["linked"] & drawn)
+        return shard.where(shard.labels["linked"] & drawn)
+
+    def read(shard: Shard) -> tuple[np.ndarray, np.ndarray]:
         terms, starts, ends = reader.paragraphs(shard.batch())
         # A paragraph counts once for an entity, however often it links to it.
         _, rows = np.unique(starts << 32 | shard.labels["entity"], return_index=True)
-        yield _pack(terms, starts[rows], ends[rows], shard.labels["entity"][rows])
+        return _pack(terms, starts[rows], ends[rows], shard.labels["entity"][rows])
+
+    return budget.map(read, map(draw, track(read_shards(pages, labels), "Reading paragraphs")))
 
 
 def _descriptions(
