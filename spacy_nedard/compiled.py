@@ -31,4 +31,5 @@ def loop(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:
     """A `loop` that only other compiled code calls."""
-    return njit(**_OPTIONS | {"_nrt": False, "no_cpython_wrapper": True})(function)
+    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True}
+    return njit(**_OPTIONS, **options)(function)

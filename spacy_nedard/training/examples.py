@@ -5,6 +5,7 @@ lengths, shorten names, change case, and put some names where they do not belong
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -16,6 +17,8 @@ from ..linking.naming import PERSON
 from .corpus import Shard
 
 CHARACTERS_PER_SHORT_TEXT = 1200
+MAX_CHARACTERS = 40_000  # Of one article.
+WEAKLY_LABELLED = 0.5  # Share of the long passages that keep their weak labels.
 IMPOSTORS = 0.015  # Share of names replaced by an unrelated one, which makes them NIL.
 _SENTENCE = re.compile(r"\n+|(?<=[a-z]{3}[.!?]) ")
 
@@ -38,7 +41,8 @@ def make_examples(shard: Shard, persons: np.ndarray, random: Random) -> Iterator
     for text, (low, high) in zip(shard.texts, pairwise(bounds), strict=True):
         labels = shard.labels[low:high]
         for start, end in _cuts(text, random):
-            inside = labels[(labels["start"] >= start) & (labels["end"] <= end)]
+            wanted = labels["linked"] | (end - start < 600 or random.random() < WEAKLY_LABELLED)
+            inside = labels[wanted & (labels["start"] >= start) & (labels["end"] <= end)]
             mentions = [
                 (a - start, b - start, e) for a, b, e in inside[["start", "end", "entity"]].tolist()
             ]
@@ -48,12 +52,13 @@ def make_examples(shard: Shard, persons: np.ndarray, random: Random) -> Iterator
 
 
 def _cuts(text: str, random: Random) -> Iterator[tuple[int, int]]:
-    """A few passages as long as news stories, and more of a sentence or two."""
+    """Passages from a paragraph to a long article, and more of a sentence or two."""
     edges = [0, *(match.end() for match in _SENTENCE.finditer(text)), len(text)]
-    for _ in range(min(1 + len(text) // 10_000, 3)):
-        length = int(600 * 20 ** random.random())
-        start = random.choice([edge for edge in edges if edge <= max(len(text) - length, 0)])
-        yield start, next((edge for edge in edges if edge >= start + length), len(text))
+    start = 0
+    while start < min(len(text), MAX_CHARACTERS):
+        end = edges[min(bisect(edges, start + int(600 * 40 ** random.random())), len(edges) - 1)]
+        yield start, end
+        start = end
     for _ in range(min(1 + len(text) // CHARACTERS_PER_SHORT_TEXT, 16)):
         first = random.randrange(len(edges) - 1)
         yield edges[first], edges[min(first + random.choice([1, 1, 1, 2, 3]), len(edges) - 1)]

@@ -11,7 +11,7 @@ from ..linking.hybrid.network import TOP, Network, probabilities
 from ..progress import track
 
 STEP_MENTIONS = 256
-RATE, DECAY = 0.004, 0.03
+RATE, DECAY = 0.004, 0.2
 
 
 @dataclass(frozen=True)

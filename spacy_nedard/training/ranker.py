@@ -24,7 +24,7 @@ from .stages import Stage
 from .words import persons_file
 
 MIN_MENTIONS = 30_000  # With fewer, the shipped weights do better.
-FIRST_UNITS, SECOND_UNITS = 32, 64
+FIRST_UNITS, SECOND_UNITS = 32, 96
 GROUP_TEXTS = 150  # Share one handicap.
 
 logger = logging.getLogger("spacy_nedard")

@@ -29,8 +29,8 @@ class IndexSettings:
 
 @dataclass(frozen=True)
 class RankerSettings:
-    max_mentions: int = 400_000
-    epochs: int = 5
+    max_mentions: int = 600_000
+    epochs: int = 3
     without: tuple[str, ...] = ()  # Feature groups to leave out, for an ablation.
 
     def __post_init__(self) -> None:
