@@ -23,7 +23,8 @@ from .reading import read, terms_of
 from .text import Texts
 
 PASSAGE_TERMS = 40
-DESCRIPTION_WEIGHT = 2.0
+DESCRIPTION_WEIGHT = 2.0  # A describing word counts as if it stood in so many passages...
+DESCRIPTION_SHARE = 0.3  # ...and in this share of those that the entity has.
 KEYWORD_SCALE = 16  # A keyword's stored weight is its log-odds times this.
 
 
@@ -73,13 +74,17 @@ def make_profiles(
     last = from_end < QUALIFIERS
     profiles["qualifiers"][owners[last], from_end[last]] = named.terms["keyword"][last]
 
-    known = read_passages(descriptions, DESCRIPTION_WEIGHT, index).joined(named)
+    described = read_passages(descriptions, DESCRIPTION_WEIGHT, index)
+    if passages is not None:
+        profiles["contexts"] = np.diff(passages.offsets) / PASSAGE_TERMS
+        described.weights[:] += (
+            DESCRIPTION_SHARE * profiles["contexts"][owners_of(described.offsets)]
+        )
+    known = described.joined(named)
     terms, weights, offsets = known if passages is None else known.joined(passages)
     profiles["topic"] = unit_bytes(
         sum_rows(index.store["words.topic"], terms["row"], weights, offsets)
     )
-    if passages is not None:
-        profiles["contexts"] = np.diff(passages.offsets) / PASSAGE_TERMS
     words, counts, word_offsets = tally(terms["keyword"] >> 8, weights, offsets)
     rarity = np.zeros(1 << 24, np.uint8)  # By stem. Pages that stay untouched cost nothing.
     rarity[terms["keyword"] >> 8] = terms["keyword"] & 255

@@ -209,8 +209,15 @@ def _join_pieces(
 ) -> int:
     count = here = 0
     while here < len(pieces):
-        first, last, kinds = pieces[here].first, pieces[here].last, pieces[here].kinds
+        first, last, kinds = np.int64(pieces[here].first), pieces[here].last, pieces[here].kinds
         here += 1
+        spelt_out = _long_form(points, tokens, first)
+        if spelt_out:
+            starts[count], ends[count] = tokens[first].start, tokens[spelt_out].end
+            count += 1
+            while here < len(pieces) and pieces[here].first <= spelt_out:
+                here += 1
+            continue
         is_initial = tokens[first].length == 1 and points[
             min(tokens[first].end, len(points) - 1)
         ] == ord(".")
@@ -249,6 +256,23 @@ def _join_pieces(
             starts[count], ends[count] = tokens[first].start, end
             count += 1
     return count
+
+
+@step
+def _long_form(points: np.ndarray, tokens: np.ndarray, first: int) -> int:
+    """The last token of a name that its initials follow in brackets, or 0 if there is none."""
+    for after in range(first + 1, min(first + MAX_NAME_TOKENS, len(tokens))):
+        if not goes_on(tokens, after):
+            short, letter = tokens[after], tokens[after].start
+            if not short.shape & ALL_CAPITALS or points[letter - 1] != ord("("):
+                return 0
+            for position in range(first, after):
+                if tokens[position].capitals or not first < position < after - 1:
+                    if letter == short.end or points[letter] != points[tokens[position].start]:
+                        return 0
+                    letter += 1
+            return after - 1 if letter == short.end else 0
+    return 0
 
 
 @step

@@ -227,7 +227,15 @@ def _train(
     def tables(prefix: str, whole: bool) -> list[Stage]:
         names = stage(f"{prefix}names", build_names, [forms, labels], uses, whole, budget=budget)
         profiles = stage(
-            f"{prefix}profiles", build_profiles, entities, words, vectors, names, labels, whole
+            f"{prefix}profiles",
+            build_profiles,
+            entities,
+            words,
+            vectors,
+            names,
+            labels,
+            whole,
+            budget=budget,
         )
         return [entities, words, vectors, names, profiles]
 

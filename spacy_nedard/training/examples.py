@@ -8,7 +8,6 @@ import re
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -19,7 +18,8 @@ from .corpus import Shard
 CHARACTERS_PER_SHORT_TEXT = 1200
 MAX_CHARACTERS = 40_000  # Of one article.
 WEAKLY_LABELLED = 0.5  # Share of the long passages that keep their weak labels.
-IMPOSTORS = 0.015  # Share of names replaced by an unrelated one, which makes them NIL.
+RELATIVES = 0.04  # Share of the persons who get another given name, which makes them NIL.
+IMPOSTORS = 0.03  # Share of names replaced by an unrelated one, which makes them NIL.
 _SENTENCE = re.compile(r"\n+|(?<=[a-z]{3}[.!?]) ")
 
 
@@ -31,16 +31,22 @@ class Example:
     mentions: list[tuple[int, int, int]]
 
 
-def make_examples(shard: Shard, persons: np.ndarray, random: Random) -> Iterator[Example]:
-    bounds = shard.labels["text"].searchsorted(np.arange(len(shard.texts) + 1))
-    names = [
-        shard.texts[text][start:end]
-        for text, start, end in shard.labels[["text", "start", "end"]].tolist()
+def make_examples(
+    shards: list[Shard], persons: np.ndarray, mostly_short: bool, random: Random
+) -> Iterator[Example]:
+    articles = [
+        (text, shard.labels[shard.labels["text"] == row])
+        for shard in shards
+        for row, text in enumerate(shard.texts)
     ]
-    names = [name for name in names if name[:1].isupper()] or [""]
-    for text, (low, high) in zip(shard.texts, pairwise(bounds), strict=True):
-        labels = shard.labels[low:high]
-        for start, end in _cuts(text, random):
+    names = [
+        text[start:end]
+        for text, labels in articles
+        for start, end in labels[["start", "end"]].tolist()
+        if text[start].isupper()
+    ] or [""]
+    for text, labels in articles:
+        for start, end in _cuts(text, mostly_short, random):
             wanted = labels["linked"] | (end - start < 600 or random.random() < WEAKLY_LABELLED)
             inside = labels[wanted & (labels["start"] >= start) & (labels["end"] <= end)]
             mentions = [
@@ -51,15 +57,17 @@ def make_examples(shard: Shard, persons: np.ndarray, random: Random) -> Iterator
                 yield example
 
 
-def _cuts(text: str, random: Random) -> Iterator[tuple[int, int]]:
+def _cuts(text: str, mostly_short: bool, random: Random) -> Iterator[tuple[int, int]]:
     """Passages from a paragraph to a long article, and more of a sentence or two."""
     edges = [0, *(match.end() for match in _SENTENCE.finditer(text)), len(text)]
     start = 0
-    while start < min(len(text), MAX_CHARACTERS):
+    while start < min(len(text), MAX_CHARACTERS // (10 if mostly_short else 1)):
         end = edges[min(bisect(edges, start + int(600 * 40 ** random.random())), len(edges) - 1)]
         yield start, end
         start = end
-    for _ in range(min(1 + len(text) // CHARACTERS_PER_SHORT_TEXT, 16)):
+    for _ in range(
+        min(1 + len(text) // CHARACTERS_PER_SHORT_TEXT, 16) * (4 if mostly_short else 1)
+    ):
         first = random.randrange(len(edges) - 1)
         yield edges[first], edges[min(first + random.choice([1, 1, 1, 2, 3]), len(edges) - 1)]
 
@@ -71,6 +79,7 @@ def _vary(example: Example, persons: np.ndarray, strangers: list[str], random: R
     pieces: list[str] = []
     mentions: list[tuple[int, int, int]] = []
     impostors: dict[int, str] = {}
+    relatives: dict[int, str] = {}
     done = length = 0
     for start, end, entity in example.mentions:
         name = text[start:end]
@@ -80,7 +89,14 @@ def _vary(example: Example, persons: np.ndarray, strangers: list[str], random: R
             swapped = name[:1].isupper() and random.random() < IMPOSTORS
             impostors[entity] = random.choice(strangers) if swapped else ""
         words = name.split()
-        if impostors[entity]:
+        if entity not in relatives:
+            is_relative = (
+                persons[entity] >= PERSON and len(words) == 2 and random.random() < RELATIVES
+            )
+            relatives[entity] = random.choice(strangers).partition(" ")[0] if is_relative else ""
+        if relatives[entity]:
+            name, entity = f"{relatives[entity]} {words[-1]}" if len(words) > 1 else name, -1
+        elif impostors[entity]:
             name, entity = impostors[entity], -1
         elif persons[entity] >= PERSON and len(words) == 2 and random.random() < shortening:
             name = words[0 if random.random() < 0.3 else 1]

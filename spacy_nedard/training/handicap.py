@@ -6,108 +6,124 @@ import numpy as np
 
 from ..index import records
 from ..index.index import Index
-from ..index.records import DESCRIBED, LABEL, PROFILE, STATED
+from ..index.records import DESCRIBED, KEYWORDS, LABEL, PROFILE, STATED
 from ..index.tables import offsets_of, read_only
 from ..linking.knowledge import Knowledge, Matches
-from ..linking.own import DEFAULT_WEIGHT
-from ..linking.profiles import make_profiles
+from ..linking.own import ALIAS_SHARE, DEFAULT_WEIGHT
+from ..linking.profiles import make_profiles, unit_bytes
 
 _FAMOUS = 0.02  # Share of the entities, the most linked, that a small table is likely to have.
 _TABLE_KINDS = STATED | records.SHORTENED | records.LAST_WORD | records.FIRST_WORD
+_WELL_KNOWN_CONTEXTS = 15  # From so many, an entity's keywords are like those that people choose.
+_TOLD_WEIGHTS = 50, 100  # The range of a keyword's weight when a table gives it.
+_WEIGHT_ERROR = 3.5  # A table's weight is off by a factor of up to e to this power.
 
 
 @dataclass(frozen=True)
 class Handicap:
     hidden: float  # Share of the entities that are missing, so that their mentions are NIL.
-    unlinked: float  # Share of those with a description that are known by it alone.
-    table: bool = False  # No text to learn from: no vectors, no counts of uses.
-    weighted: bool = True  # Whether the table says how common its entities are.
+    listed: float  # Share of the rest that are known only as a row of a table would tell...
+    told_words: int = 0  # ...with up to so many context words beside the description...
+    weighted: bool = False  # ...and a rough guess at how common they are.
 
 
-# Each with its share of the examples.
+# Each with its share of the examples: for an index with vectors, and for the default weights.
 HANDICAPS = {
-    Handicap(0.0, 0.0): 0.45,
-    Handicap(0.08, 0.0): 0.25,
-    Handicap(0.03, 0.3): 0.12,
-    Handicap(0.5, 1.0, table=True): 0.10,
-    Handicap(0.5, 1.0, table=True, weighted=False): 0.08,
+    Handicap(0.0, 0.0): 0.55,
+    Handicap(0.08, 0.0): 0.30,
+    Handicap(0.03, 0.3): 0.08,
+    Handicap(0.03, 0.3, 10): 0.07,
+}
+TABLE_HANDICAPS = {
+    Handicap(0.2, 0.0): 0.15,
+    Handicap(0.2, 0.5, 40, weighted=True): 0.10,
+    Handicap(0.2, 1.0): 0.10,
+    Handicap(0.1, 1.0, 8): 0.20,
+    Handicap(0.0, 1.0, 40): 0.10,
+    Handicap(0.0, 1.0, 40, weighted=True): 0.35,
 }
 
 
 class Handicapped(Knowledge):
-    """An entity known by its description alone is numbered like a user's own."""
+    """A listed entity is numbered like a user's own."""
 
     def __init__(self, index: Index, handicap: Handicap, seed: int) -> None:
         super().__init__(index)
         self.handicap, self.seed = handicap, seed
         self._rows: dict[int, int] = {}
-        self._described = read_only(np.zeros(0, PROFILE))
+        self._listed = read_only(np.zeros(0, PROFILE))
 
     def original(self, entities: np.ndarray) -> np.ndarray:
         """The rows in the index."""
-        size = len(self.index)
-        return np.where(
-            entities < size, entities, np.array([*self._rows, 0])[np.maximum(entities - size, 0)]
-        )
+        size, listed = len(self.index), np.array([*self._rows, 0])
+        return np.where(entities < size, entities, listed[np.maximum(entities - size, 0)])
 
     def profiles(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.index.store["profiles"], self._described
-
-    def vectors(self) -> tuple[np.ndarray, np.ndarray]:
-        topic, near = super().vectors()
-        return (topic[:0], near[:0]) if self.handicap.table else (topic, near)
+        return self.index.store["profiles"], self._listed
 
     def match(self, keys: np.ndarray, limit: int | np.ndarray | None = None) -> Matches:
         names, offsets, candidates = super().match(keys, limit)
         handicap, entities = self.handicap, candidates["entity"]
-        described = self.index.store["profiles"]["traits"][entities] & DESCRIBED > 0
+        profiles = self.index.store["profiles"]
+        if handicap.told_words:
+            listable = profiles["contexts"][entities] >= _WELL_KNOWN_CONTEXTS
+        else:
+            listable = profiles["traits"][entities] & DESCRIBED > 0
+        listed = listable & (self._draw(entities, 2) < handicap.listed)
         famous = entities < _FAMOUS * len(self.index)
         kept = self._draw(entities, 1) >= handicap.hidden * np.where(famous, 0.25, 1)
-        if handicap.table:
-            kept &= described & (
-                (candidates["kinds"] & _TABLE_KINDS > 0) | (candidates["links"] > 5)
-            )
-            names["seen"] = 0
-        candidates, described = candidates[kept], described[kept]
-        unlinked = described & (self._draw(candidates["entity"], 2) < handicap.unlinked)
-        candidates[unlinked] = self._as_listed(candidates[unlinked])
+        kept &= listed | (handicap.listed < 1)
+        kept &= ~listed | (candidates["kinds"] & _TABLE_KINDS > 0) | (candidates["links"] > 2)
+        candidates, listed = candidates[kept], listed[kept]
+        candidates[listed] = self._as_listed(candidates[listed])
         return Matches(names, offsets_of(kept)[offsets], candidates)
 
     def _draw(self, entities: np.ndarray, salt: int) -> np.ndarray:
         """A number from 0 to 1 that is fixed for each entity."""
-        mixed = (entities.astype(np.int64) + self.seed * 7919 + salt) * 0x5851F42D4C957F2D
+        mixed = (entities.astype(np.int64) + (self.seed * 8 + salt << 24)) * 0x5851F42D4C957F2D
         return ((mixed ^ mixed >> 29) * 0x2545F4914F6CDD1D >> 40 & 0xFFFF) / 0x10000
 
     def _as_listed(self, candidates: np.ndarray) -> np.ndarray:
         """The candidates as a row of a table would give them."""
-        new = np.array(
-            [e for e in np.unique(candidates["entity"]).tolist() if e not in self._rows], int
-        )
+        entities = candidates["entity"].tolist()
+        new = np.array(sorted(set(entities) - set(self._rows)), int)
         self._rows.update({entity: row for row, entity in enumerate(new.tolist(), len(self._rows))})
+        self._listed = read_only(np.concatenate([self._listed, self._describe(new)]))
+        rows, kinds = (
+            np.array([self._rows[entity] for entity in entities], int),
+            candidates["kinds"],
+        )
+        is_label = kinds & (records.TITLE | LABEL | records.BARE_TITLE) > 0
+        is_alias = ~is_label & ((kinds & STATED > 0) | (candidates["links"] > 2))
+        capitalised = candidates["capitalised"] >= candidates["links"] / 2
+        links = self._listed["links"][rows] * (is_label + ALIAS_SHARE * is_alias)
+        candidates["links"] = candidates["spelt"] = links
+        candidates["capitalised"], candidates["repeats"] = links * capitalised, 0
+        candidates["kinds"] = (
+            kinds & (_TABLE_KINDS & ~STATED) | LABEL * is_label | records.ALIAS * is_alias
+        )
+        candidates["entity"] = len(self.index) + rows
+        return candidates
+
+    def _describe(self, entities: np.ndarray) -> np.ndarray:
         labels, descriptions = (
-            self.index.fields[name].take(new) for name in ("label", "description")
+            self.index.fields[name].take(entities) for name in ("label", "description")
         )
         profiles = make_profiles(labels, descriptions, self.index)
-        full = self.index.store["profiles"].take(new)
-        profiles["person"], profiles["links"] = full["person"], full["links"]
+        full = self.index.store["profiles"].take(entities)
+        profiles["person"], profiles["links"] = full["person"], DEFAULT_WEIGHT
         profiles["traits"] |= full["traits"] & records.IN_WIKIDATA * (self.seed % 2)
-        kinds = candidates["kinds"]
-        stated = (kinds & STATED > 0) | (candidates["links"] > 5)
-        if not self.handicap.weighted:
-            share = candidates["capitalised"] / np.maximum(candidates["links"], 1e-6)
-            candidates["capitalised"] = (
-                DEFAULT_WEIGHT * stated * np.where(candidates["links"] > 0, share > 0.5, 1)
+        if self.handicap.weighted:
+            error = self._draw(entities, 3) - self._draw(entities, 4)
+            profiles["links"] = full["links"] * np.exp(_WEIGHT_ERROR * error) * 3 ** (self.seed % 3)
+        if self.handicap.told_words:
+            stems = full["keywords"] >> 8
+            weights = np.interp(self._draw(stems, 5), (0, 1), _TOLD_WEIGHTS).astype(np.uint32)
+            told = (
+                np.arange(KEYWORDS)
+                <= self.handicap.told_words * np.sqrt(self._draw(entities, 6))[:, None]
             )
-            candidates["links"], profiles["links"] = DEFAULT_WEIGHT * stated, DEFAULT_WEIGHT
-        if self.handicap.table:
-            profiles["topic"] = 0
-        is_label = kinds & (records.TITLE | LABEL | records.BARE_TITLE) > 0
-        candidates["kinds"] = kinds & (_TABLE_KINDS & ~STATED) | np.where(
-            is_label, LABEL, records.ALIAS * stated
-        )
-        candidates["repeats"], candidates["spelt"] = 0, candidates["links"]
-        candidates["entity"] = [
-            len(self.index) + self._rows[e] for e in candidates["entity"].tolist()
-        ]
-        self._described = read_only(np.concatenate([self._described, profiles]))
-        return candidates
+            profiles["keywords"] = np.where(told & (stems > 0), stems << 8 | weights, 0)
+            profiles["traits"] |= DESCRIBED
+            profiles["topic"] = unit_bytes(profiles["topic"] + full["topic"].astype(np.float32))
+        return profiles

@@ -184,6 +184,7 @@ def _tabulate(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     lower = names["kinds"] & LOWER_CASE > 0
     share = (capitalised + 0.5 * ~lower) / (names["links"] + 0.5)
     names["seen"] = seen
-    names["proper"] = (capitals + share) / (seen + 1)
+    unseen = np.maximum(names["links"] - seen, 1)  # As when a table gives the links.
+    names["proper"] = (capitals + share * unseen) / (seen + unseen)
     names["link_rate"] = np.minimum((capitalised + 0.5) / (capitals + 1), 1)
     return names, candidates

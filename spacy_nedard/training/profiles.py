@@ -1,5 +1,6 @@
 """Gives each entity senses of its own, from the contexts of its mentions."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -23,13 +24,14 @@ from ..linking.reading import NEAR_SLOTS
 from ..progress import track
 from .contexts import Contexts
 from .corpus import entity_blocks, view
+from .database import Budget
 from .stages import Stage
 from .words import persons_file
 
 NEIGHBOUR_REACH = 8  # Mentions on each side.
 ARTICLE_NEIGHBOURS = 48
 WEAK_WEIGHT = 0.3
-_BLOCK_CONTEXTS = 50_000
+_BLOCK_CONTEXTS = 25_000
 _COLUMNS = ("entity", "title", "label", "description", "context", "qid")
 
 
@@ -41,6 +43,8 @@ def build_profiles(
     names: Stage,
     labels: Stage,
     whole: bool,
+    *,
+    budget: Budget,
 ) -> None:
     """Write the PROFILE table; unless `whole`, without what the fold's articles add."""
     index = view(entities, words, vectors, names)
@@ -50,16 +54,25 @@ def build_profiles(
     for start in range(0, len(candidates), 1 << 22):
         some = candidates[start : start + (1 << 22)]
         links += np.bincount(some["entity"], some["links"], len(index))
+
+    def learn(block: pa.RecordBatch) -> np.ndarray:
+        rows = block["entity"].to_numpy()
+        profiles = _profiles(index, contexts, block, rows)
+        profiles["links"], profiles["person"] = links[rows], 255 * persons[rows]
+        return profiles
+
     with array_writer(folder / "profiles.npy", PROFILE) as append:
-        for block in track(entity_blocks(entities, *_COLUMNS), "Learning entity senses"):
-            rows = block["entity"].to_numpy()
-            cuts = np.flatnonzero(np.diff(contexts.offsets[rows] // _BLOCK_CONTEXTS)) + 1
-            for part in np.split(rows, cuts):
-                profiles = _profiles(
-                    index, contexts, block.slice(part[0] - rows[0], len(part)), part
-                )
-                profiles["links"], profiles["person"] = links[part], 255 * persons[part]
-                append(profiles)
+        for profiles in budget.map(learn, _blocks(entities, contexts)):
+            append(profiles)
+
+
+def _blocks(entities: Stage, contexts: Contexts) -> Iterator[pa.RecordBatch]:
+    """The entities, in blocks with a bounded number of contexts."""
+    for block in track(entity_blocks(entities, *_COLUMNS), "Learning entity senses"):
+        rows = block["entity"].to_numpy()
+        cuts = np.flatnonzero(np.diff(contexts.offsets[rows] // _BLOCK_CONTEXTS)) + 1
+        for part in np.split(rows, cuts):
+            yield block.slice(part[0] - rows[0], len(part))
 
 
 def describe(block: pa.RecordBatch) -> tuple[list[str], list[str]]:

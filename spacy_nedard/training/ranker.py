@@ -18,13 +18,14 @@ from ..progress import track
 from .corpus import read_shards, view
 from .examples import Example, make_examples
 from .fitting import Choices, fit_network
-from .handicap import HANDICAPS, Handicapped
+from .handicap import HANDICAPS, TABLE_HANDICAPS, Handicap, Handicapped
 from .settings import RankerSettings
 from .stages import Stage
 from .words import persons_file
 
 MIN_MENTIONS = 30_000  # With fewer, the shipped weights do better.
 FIRST_UNITS, SECOND_UNITS = 32, 96
+CORPUS_GROUPS = "usage", "senses", "kinship"  # Features that only a large corpus can give.
 GROUP_TEXTS = 150  # Share one handicap.
 
 logger = logging.getLogger("spacy_nedard")
@@ -41,11 +42,8 @@ def train_ranker(
 ) -> None:
     index, random = view(*fold), Random(seed)
     persons = np.load(persons_file(words.path))
-    examples = [
-        example
-        for shard in read_shards(pages, labels)
-        for example in make_examples(shard.where(shard.labels["held_out"]), persons, random)
-    ]
+    shards = (shard.where(shard.labels["held_out"]) for shard in read_shards(pages, labels))
+    examples = list(make_examples(list(shards), persons, settings.for_tables, random))
     random.shuffle(examples)
     totals = np.cumsum([0, *(len(example.mentions) for example in examples)])
     if totals[-1] < MIN_MENTIONS or not len(index.store["words.topic"]):
@@ -55,24 +53,30 @@ def train_ranker(
     examples = examples[: totals.searchsorted(settings.max_mentions)]
 
     generator = np.random.default_rng(seed)
-    used = ~np.isin(np.arange(len(NAMES)), columns(*settings.without))
-    choices = Choices.joined(list(_choices(index, examples, None, seed)))
+    handicaps = TABLE_HANDICAPS if settings.for_tables else HANDICAPS
+    unused = columns(*settings.without, *(CORPUS_GROUPS if settings.for_tables else ()))
+    used = ~np.isin(np.arange(len(NAMES)), unused)
+    choices = Choices.joined(list(_choices(index, examples, handicaps, None, seed)))
     first = fit_network(choices, used[:FIRST_PASS_WIDTH], FIRST_UNITS, settings.epochs, generator)
     del choices
-    choices = Choices.joined(list(_choices(index, examples, first, seed)))
+    choices = Choices.joined(list(_choices(index, examples, handicaps, first, seed)))
     second = fit_network(choices, used, SECOND_UNITS, settings.epochs, generator)
     sample = choices.take(np.arange(0, len(choices), len(choices) // 50_000 + 1))
     Ranker(first, second, _best_threshold(sample, second)).save(folder)
 
 
 def _choices(
-    index: Index, examples: list[Example], first: Network | None, seed: int
+    index: Index,
+    examples: list[Example],
+    handicaps: dict[Handicap, float],
+    first: Network | None,
+    seed: int,
 ) -> Iterator[Choices]:
     """The mentions that have candidates, with all features if the `first` network is there."""
     random, affixes = Random(seed), Affixes.of(index.characters)
     for start in track(range(0, len(examples), GROUP_TEXTS), "Preparing examples"):
         group = examples[start : start + GROUP_TEXTS]
-        (handicap,) = random.choices(list(HANDICAPS), list(HANDICAPS.values()))
+        (handicap,) = random.choices(list(handicaps), list(handicaps.values()))
         knowledge = Handicapped(index, handicap, random.getrandbits(30))
         spans = [[mention[:2] for mention in example.mentions] for example in group]
         batch = Batch.of([example.text for example in group], spans)

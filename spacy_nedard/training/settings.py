@@ -31,6 +31,7 @@ class IndexSettings:
 class RankerSettings:
     max_mentions: int = 600_000
     epochs: int = 3
+    for_tables: bool = False  # Train the weights that small indexes use, which the package ships.
     without: tuple[str, ...] = ()  # Feature groups to leave out, for an ablation.
 
     def __post_init__(self) -> None:

@@ -141,6 +141,7 @@ def _merge(
             feature.antecedent_person = mention.antecedent_person
             feature.prior = feature.links / (links + np.float32(1e-6))
             feature.log_prior = log1p(1000 * feature.prior)
+            feature.case_fit = (feature.case_prior + np.float32(0.5)) / (feature.links + 1)
             feature.case_prior /= case_links + np.float32(0.1)
             feature.spelling_prior /= spelt_links + np.float32(0.1)
             feature.qualified_rival = qualified - feature.qualified

@@ -125,7 +125,10 @@ def _compare(
     for passage in passages:
         low, high = passage.low, passage.high
         terms = _sum_terms(words[low:high], topic_vectors, before, sums)
-        size = log1p(np.float32(high - low))
+        size, capitals = log1p(np.float32(high - low)), 0
+        for position in range(low, high):
+            capitals += tokens[position].capitals > 0
+        cased = 0 < capitals < high - low
         for i in range(passage.first, passage.last):
             if offsets[i] == offsets[i + 1]:
                 continue
@@ -144,7 +147,7 @@ def _compare(
                 prefetch(indexed, entities[min(row + AHEAD, len(entities) - 1)])
                 profile, feature = profile_of(entities[row], indexed, own), features[row]
                 _describe_entity(feature, profile)
-                feature.passage_size, feature.has_vectors = size, len(topic_vectors) > 0
+                feature.passage_size, feature.cased = size, cased
                 topic = load(profile.topic, TOPIC_WIDTH)
                 feature.near = dot(load(profile.near, NEAR_WIDTH), beside)
                 feature.close_topic, feature.wide_topic = dot(topic, close), dot(topic, wide)

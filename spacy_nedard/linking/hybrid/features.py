@@ -5,12 +5,12 @@ import numpy as np
 GROUPS = {
     "mention": (
         "name_links", "rivals", "tokens", "capitalised", "all_capitals", "opens_sentence",
-        "name_seen", "name_link_rate", "name_proper", "word_weight", "looks_personal",
-        "given_name", "shortened", "passage_size", "has_vectors",
+        "word_weight", "looks_personal", "given_name", "shortened", "passage_size", "cased",
     ),
+    "usage": ("name_seen", "name_link_rate", "name_proper", "repeats", "repeat_share"),
     "prior": (
-        "links", "prior", "log_prior", "exact_prior", "case_prior", "spelling_prior", "repeats",
-        "repeat_share", "entity_links", "entity_share", "name_share", "fallback_prior", "direct",
+        "links", "prior", "log_prior", "exact_prior", "case_prior", "case_fit", "spelling_prior",
+        "entity_links", "entity_share", "name_share", "fallback_prior", "direct",
     ),
     "name": (
         "title", "label", "redirect", "alias", "bare_title", "bold", "listed", "cut_title",
@@ -36,10 +36,10 @@ GROUPS = {
     "first_pass": ("first_logit", "first_probability", "first_gap", "best_probability"),
     "coherence": (
         "same_name", "same_name_count", "named_elsewhere", "antecedent_probability",
-        "antecedent_best", "neighbours", "neighbour_of", "close_neighbours", "kinship",
-        "close_kinship", "close_likeness", "other_names", "neighbour_gap", "neighbour_of_gap",
-        "kinship_gap", "close_kinship_gap",
+        "antecedent_best", "neighbours", "neighbour_of", "close_neighbours", "other_names",
+        "neighbour_gap", "neighbour_of_gap",
     ),
+    "kinship": ("kinship", "close_kinship", "close_likeness", "kinship_gap", "close_kinship_gap"),
 }  # fmt: skip
 
 NAMES = [name for names in GROUPS.values() for name in names]

@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compiled import loop
+from ...errors import NedardError
 from ...index.store import Store
 from ...index.tables import read_only
 from ...lanes import dot, load, positive, store
+from .features import FIRST_PASS_WIDTH, NAMES
 
 BLOCK, TOP = 32, 16  # The lower layer's units are a multiple of BLOCK.
 DEFAULT_RANKER = Path(__file__).parents[2] / "data" / "ranker"
@@ -41,6 +43,8 @@ class Ranker(NamedTuple):
             Network(*(read_only(arrays[f"ranker.{name}.{layer}"]) for layer in Network._fields))
             for name in ("first", "second")
         )
+        if (len(first.lower), len(second.lower)) != (FIRST_PASS_WIDTH + 1, len(NAMES) + 1):
+            raise NedardError("This index's ranker reads other features. Build the index again.")
         return cls(first, second, float(arrays["ranker.threshold"][0]))
 
     @classmethod
