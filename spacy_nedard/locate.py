@@ -39,8 +39,8 @@ def locate_index(index: str | Path) -> Path:
 
 
 def _starter(home: Path) -> Path:
-    tables = b"".join(table.read_bytes() for table in sorted(STARTER_TABLES.glob("*.tsv")))
-    name = f"{STARTER}-{__version__}-{hashlib.sha256(tables).hexdigest()[:8]}"
+    data = b"".join(file.read_bytes() for file in sorted(STARTER_TABLES.parent.glob("*/*.*")))
+    name = f"{STARTER}-{__version__}-{hashlib.sha256(data).hexdigest()[:8]}"
     path = home / "indexes" / name
     if not (path / "manifest.json").is_file():
         try:
