@@ -12,8 +12,9 @@ from ...linking.hybrid.network import Ranker
 from ...linking.knowledge import Knowledge
 from ...progress import track
 from .labelled import Labelled, batches, deal
-from .priors import Corrected, count_votes
+from .priors import Corrected
 from .tuning import tune_ranker
+from .votes import count_votes
 
 
 class Answers(NamedTuple):

@@ -14,8 +14,9 @@ from ...index.store import write_manifest
 from ...linking.hybrid.network import Ranker
 from ..build import _COPY_BYTES, _is_replaceable
 from .labelled import Labelled
-from .priors import Corrected, count_votes
+from .priors import Corrected
 from .tuning import tune_ranker
+from .votes import count_votes
 
 _DERIVED = ("files", "fingerprint", "checksum")  # `write_manifest` works these out.
 
@@ -61,8 +62,8 @@ def adapt_index(
         date.today().isoformat(),
         len(documents),
         sum(len(document.spans) for document in documents),
-        len(corrected.names.records) - corrected.new_names,
-        corrected.new_names,
+        len(corrected.names.records) - len(corrected.new_keys),
+        len(corrected.new_keys),
         tuned is not None,
         ranker.threshold,
     )
