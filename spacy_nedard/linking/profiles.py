@@ -86,12 +86,12 @@ def make_profiles(
         sum_rows(index.store["words.topic"], terms["row"], weights, offsets)
     )
     words, counts, word_offsets = tally(terms["keyword"] >> 8, weights, offsets)
-    rarity = np.zeros(1 << 24, np.uint8)  # By stem. Pages that stay untouched cost nothing.
-    rarity[terms["keyword"] >> 8] = terms["keyword"] & 255
+    rarities = (terms["keyword"] & 255).astype(np.float32) * weights
+    rarity = tally(terms["keyword"] >> 8, rarities, offsets)[1] / counts  # Of a stem's words.
     shares = np.minimum(
         counts / (DESCRIPTION_WEIGHT + profiles["contexts"][owners_of(word_offsets)]), 1
     )
-    odds = np.log(shares / PASSAGE_TERMS) + rarity[words] * np.float32(SURPRISE / 255)
+    odds = np.log(shares / PASSAGE_TERMS) + rarity * np.float32(SURPRISE / 255)
     odds = np.maximum(odds, 0) * counts / (counts + 1)
     packed = words << 8 | np.clip(odds * KEYWORD_SCALE, 1, 255).astype(np.int64)
     profiles["keywords"] = strongest(packed, odds * np.sqrt(shares), word_offsets, KEYWORDS, 0)
