@@ -12,7 +12,7 @@ import numpy as np
 from .batch import Batch, Ranking
 from .excerpts import Excerpt, Span, Surroundings
 from .knowledge import Entity
-from .text import name_keys
+from .rules import UNPINNED
 
 if TYPE_CHECKING:
     from .linker import Linker
@@ -85,8 +85,7 @@ class Explainer:
         self._ids, self._scores = linker.decide(self._ruled)
         names = [] if spans is None else spans_of(linker.batch([text]))
         self._surroundings = Surroundings(text, [*self.spans, *names], linker.index.characters)
-        keys = name_keys(list(linker.rules.pins), linker.index.characters).tolist()
-        self._pins = dict(zip(keys, linker.rules.pins.values(), strict=True))
+        self._pins = linker.rules.pinned(batch).tolist()
 
     def explain(self, mentions: Sequence[int] | None = None) -> Iterator[Explanation]:
         """Explain these places of `spans`, or all."""
@@ -111,8 +110,7 @@ class Explainer:
         whole, final = _scores_of(self._unruled, mention), _scores_of(self._ruled, mention)
         start, end = self.spans[mention]
         name = self.text[start:end]
-        key = int(name_keys([name], self.linker.index.characters)[0])
-        pinned = key in self._pins
+        pinned = self._pins[mention] != UNPINNED
 
         def rule_on(entity: int) -> Rule | None:
             if entity in self.linker.rules.blocked.values():
@@ -134,7 +132,7 @@ class Explainer:
         threshold = self.linker.threshold
         cause: Cause
         if pinned:
-            cause = "block" if self._pins[key] in self.linker.rules.blocked else "pin"
+            cause = "block" if rule_on(self._pins[mention]) == "block" else "pin"
         elif favourite < 0:
             cause = "unknown name"
         elif rule := rule_on(favourite):

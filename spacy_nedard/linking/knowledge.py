@@ -1,6 +1,6 @@
 """The entities that a linker knows: those of its index, and the user's own on top."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote
@@ -55,22 +55,21 @@ class Knowledge:
 
     def match(self, keys: np.ndarray, limit: int | np.ndarray | None = None) -> Matches:
         """Look names up, with at most `limit` of the index's candidates each."""
-        found = _match(self.index.names, self.index.store["candidates"], keys, limit)
-        layer = self.own.layer()
-        if not len(layer.candidates):
-            return found
-        own = _match(layer.names, layer.candidates, keys, limit)
-        owners = np.concatenate([owners_of(own.offsets), owners_of(found.offsets)])
-        candidates = np.concatenate([own.candidates, found.candidates])
-        order = np.argsort(owners, kind="stable")
-        return Matches(found.names, own.offsets + found.offsets, candidates[order])
+        table, candidates = self.index.names, self.index.store["candidates"]
+        found = _match(table, table.find(keys), candidates, limit)
+        for tier, rows in self.own.layer().tiers(keys):
+            own = _match(tier.names, rows, tier.candidates, limit)
+            owners = np.concatenate([owners_of(own.offsets), owners_of(found.offsets)])
+            candidates = np.concatenate([own.candidates, found.candidates])
+            order = np.argsort(owners, kind="stable")
+            found = Matches(found.names, own.offsets + found.offsets, candidates.take(order))
+        return found
 
     def known_names(self, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The SPAN records that spell a name, still in order, and their NAME records."""
-        places, names = _known(self.index.names, spans["key"])
-        table = self.own.layer().names
-        if len(table.records):
-            own_places, own_names = _known(table, spans["key"])
+        places, names = _known(self.index.names, self.index.names.find(spans["key"]))
+        for tier, rows in self.own.layer().tiers(spans["key"]):
+            own_places, own_names = _known(tier.names, rows)
             order = np.argsort(places := np.concatenate([places, own_places]), kind="stable")
             places, names = places[order], np.concatenate([names, own_names]).take(order)
         return spans.take(places), names
@@ -103,17 +102,40 @@ class Knowledge:
 
     def topics(self, entities: Iterable[int]) -> np.ndarray:
         """The unit topic vector of each entity (n_entities, TOPIC_WIDTH); zeros if it has none."""
-        indexed, own = self.profiles()
-        size = len(indexed)
-        rows = [(indexed[row] if row < size else own[row - size])["topic"] for row in entities]
+        rows = [self._profile(entity)["topic"] for entity in entities]
         return np.array(rows, np.float32).reshape(-1, TOPIC_WIDTH) / 127
 
     def nearest(self, entity: int, limit: int) -> tuple[np.ndarray, np.ndarray]:
         """The other entities with the closest topics, and their cosines."""
         (topic,) = self.topics([entity])
+        return self._closest(
+            entity, limit, lambda block: block["topic"].astype(np.float32) @ (topic / 127)
+        )
+
+    def sharing_keywords(self, entity: int, limit: int) -> tuple[np.ndarray, np.ndarray]:
+        """Like `nearest`, by weighted keywords, which an entity with no topic also has."""
+        keywords = self._profile(entity)["keywords"]
+        by_stem = np.zeros(1 << 24, np.uint8)  # Pages that stay untouched cost nothing.
+        by_stem[keywords >> 8] = keywords & 255
+        length = np.linalg.norm(keywords & 255)
+
+        def cosines(block: np.ndarray) -> np.ndarray:
+            weights = (block["keywords"] & 255).astype(np.float32)
+            shared = (weights * by_stem[block["keywords"] >> 8]).sum(1)
+            return shared / np.maximum(np.linalg.norm(weights, axis=1) * length, 1)
+
+        return self._closest(entity, limit, cosines)
+
+    def _profile(self, entity: int) -> np.ndarray:
+        indexed, own = self.profiles()
+        return indexed[entity] if entity < len(indexed) else own[entity - len(indexed)]
+
+    def _closest(
+        self, entity: int, limit: int, compare: Callable[[np.ndarray], np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
         cosines = np.concatenate(
             [
-                profiles["topic"][start : start + _BLOCK].astype(np.float32) @ (topic / 127)
+                compare(profiles[start : start + _BLOCK])
                 for profiles in self.profiles()
                 for start in range(0, len(profiles), _BLOCK)
             ]
@@ -152,17 +174,16 @@ class Knowledge:
         )
 
 
-def _known(table: KeyTable, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    rows = table.find(keys)
+def _known(table: KeyTable, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     places = (rows >= 0).nonzero()[0]
     return places, table.records.take(rows[places])
 
 
 def _match(
-    table: KeyTable, candidates: np.ndarray, keys: np.ndarray, limit: int | np.ndarray | None
+    table: KeyTable, rows: np.ndarray, candidates: np.ndarray, limit: int | np.ndarray | None
 ) -> Matches:
-    names = np.zeros(len(keys), NAME)
-    names.put(*_known(table, keys))
+    names = np.zeros(len(rows), NAME)
+    names.put(*_known(table, rows))
     counts = names["count"].astype(np.int64)
     offsets, positions = ranges(
         names["first"].astype(np.int64), counts if limit is None else np.minimum(counts, limit)

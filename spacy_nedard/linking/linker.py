@@ -102,7 +102,11 @@ class Linker:
 
     def batch(self, texts: Sequence[str], spans: Sequence[Sequence[Span]] | None = None) -> Batch:
         """A checked batch of the given spans, or of the names that `lookup` finds."""
+        if isinstance(texts, str):
+            raise NedardError("Expected a list of texts. For one text, call `link`.")
         for text in texts:
+            if not isinstance(text, str):
+                raise NedardError(f"A text must be a string, not a {type(text).__name__}.")
             if len(text) > MAX_LENGTH:
                 raise NedardError(
                     f"A text has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. "
@@ -133,6 +137,7 @@ class Linker:
 
     def ranked(self, ranking: Ranking, mention: int, limit: int) -> tuple[Candidate, ...]:
         """The best candidates of one mention, in order."""
+        _check_limit(limit)
         rows = slice(*ranking.offsets[mention : mention + 2])
         entities, scores = ranking.entities[rows], ranking.scores[rows]
         return tuple(
@@ -146,8 +151,13 @@ class Linker:
         return self.knowledge.entity(entity) if entity >= 0 else None
 
     def similar(self, entity_id: str, limit: int = 10) -> list[Candidate]:
-        """The entities whose contexts are most like this one's, scored by cosine."""
-        entities, cosines = self.knowledge.nearest(self.knowledge.require(entity_id), limit)
+        """The entities most like this one, by the cosine of their topics or else keywords."""
+        _check_limit(limit)
+        knowledge, centre = self.knowledge, self.knowledge.require(entity_id)
+        search = (
+            knowledge.nearest if knowledge.topics([centre]).any() else knowledge.sharing_keywords
+        )
+        entities, cosines = search(centre, limit)
         return [
             Candidate(self.knowledge.entity(entity), cosine)
             for entity, cosine in zip(entities.tolist(), cosines.tolist(), strict=True)
@@ -221,5 +231,12 @@ def check_threshold(threshold: float | None) -> None:
         raise NedardError(f"The threshold is a probability, from 0 to 1, not {threshold!r}.")
 
 
+def _check_limit(limit: int) -> None:
+    if limit < 0:
+        raise NedardError(f"Cannot give {limit} candidates. Ask for 0 or more.")
+
+
 def _strings(values: Iterable[str]) -> tuple[str, ...]:
+    if not isinstance(values, Iterable):
+        raise NedardError(f"Give aliases and types as a list of strings, not {values!r}.")
     return (values,) if isinstance(values, str) else tuple(values)

@@ -8,9 +8,10 @@ import numpy as np
 
 from ..errors import NedardError
 from ..index.index import Index
-from ..index.records import ALIAS, LABEL, LOWER_CASE, PROFILE
-from ..index.tables import KeyTable, read_only
+from ..index.records import ALIAS, LABEL, LOWER_CASE, MAX_CANDIDATES, PROFILE
+from ..index.tables import KeyTable, ranges, read_only
 from ..sources.entities import EntityRecord
+from ..sources.lines import excerpt
 from .naming import (
     HUMAN,
     KEYED_CANDIDATE,
@@ -27,12 +28,60 @@ from .text import EMPTY_KEY, Texts
 
 DEFAULT_WEIGHT = 10.0
 ALIAS_SHARE = 0.5
+MAX_RECENT = 1000  # Pairs of a name and an entity.
+
+
+class Tier(NamedTuple):
+    """KEYED_CANDIDATE records, by key and then the likeliest first, and the tables they make."""
+
+    pairs: np.ndarray
+    names: KeyTable
+    candidates: np.ndarray
+
+    @classmethod
+    def of(cls, *parts: np.ndarray) -> "Tier":
+        """The result does not depend on the order in which the pairs came."""
+        pairs = np.concatenate(parts)
+        columns = pairs["spelling"], pairs["kinds"], pairs["entity"], -pairs["links"], pairs["key"]
+        pairs = pairs.take(np.lexsort(columns))
+        places = np.arange(len(pairs)) - pairs["key"].searchsorted(pairs["key"])
+        pairs = pairs.compress(places < MAX_CANDIDATES)
+        names, candidates = name_table(pairs)
+        return cls(pairs, KeyTable.of(names), read_only(candidates))
+
+    def pairs_of(self, keys: np.ndarray) -> np.ndarray:
+        rows = self.names.find(keys)
+        names = self.names.records.take(rows[rows >= 0])
+        return self.pairs.take(ranges(names["first"], names["count"])[1])
 
 
 class Layer(NamedTuple):
-    names: KeyTable
-    candidates: np.ndarray
+    """New names go to a small tier, so that an addition costs the same however many came before.
+
+    A name in `recent` has all its candidates there, and hides its copy in `settled`.
+    """
+
+    settled: Tier
+    recent: Tier
     profiles: np.ndarray
+
+    def extended(self, pairs: np.ndarray, profiles: np.ndarray) -> "Layer":
+        settled, recent, _ = self
+        keys = np.setdiff1d(pairs["key"], recent.pairs["key"])
+        parts = recent.pairs, settled.pairs_of(keys), pairs
+        if sum(map(len, parts)) <= MAX_RECENT:
+            return Layer(settled, Tier.of(*parts), profiles)
+        visible = settled.pairs.compress(recent.names.find(settled.pairs["key"]) < 0)
+        return Layer(Tier.of(visible, recent.pairs, pairs), Tier.of(pairs[:0]), profiles)
+
+    def tiers(self, keys: np.ndarray) -> Iterator[tuple[Tier, np.ndarray]]:
+        """Each tier that has names, and its row for each key, or -1."""
+        hidden = np.zeros(len(keys), bool)
+        for tier in (self.recent, self.settled):
+            if len(tier.pairs):
+                rows = np.where(hidden, -1, tier.names.find(keys))
+                hidden = rows >= 0
+                yield tier, rows
 
 
 class Name(NamedTuple):
@@ -63,9 +112,9 @@ class OwnEntities:
         self.kinds = 0  # Of all the names.
         self._entities: dict[str, int] = {}
         self._new_names: list[Name] = []
-        self._pairs = np.zeros(0, KEYED_CANDIDATE)
         self._profiles = np.zeros(0, PROFILE)
-        self._layer = self._make_layer(0)
+        empty = Tier.of(np.zeros(0, KEYED_CANDIDATE))
+        self._layer = Layer(empty, empty, read_only(self._profiles))
         self._lock = threading.Lock()
 
     def find(self, entity_id: str) -> int:
@@ -77,6 +126,11 @@ class OwnEntities:
         with self._lock:
             seen: set[str] = set()
             for record in records:
+                if not isinstance(record, EntityRecord):
+                    raise NedardError(
+                        f"Expected an EntityRecord, not {excerpt(record)}. "
+                        "Make one from a dict with `EntityRecord(**row)`."
+                    )
                 if record.id in self._entities or record.id in seen:
                     raise NedardError(
                         f"The ID {record.id!r} was already added. Give each entity its own ID, "
@@ -99,8 +153,9 @@ class OwnEntities:
         if self._new_names:
             with self._lock:
                 if self._new_names:
-                    self._add_names(self._new_names + self._add_profiles())
-                    self._layer, self._new_names = self._make_layer(len(self.records)), []
+                    pairs = self._pairs(self._new_names + self._add_profiles())
+                    profiles = read_only(self._profiles[: len(self.records)])
+                    self._layer, self._new_names = self._layer.extended(pairs, profiles), []
         return self._layer
 
     def _note(self, names: Iterable[Name]) -> None:
@@ -131,7 +186,7 @@ class OwnEntities:
             for text, kinds in shorter_names(title, persons[number] >= PERSON, False)
         ]
 
-    def _add_names(self, names: list[Name]) -> None:
+    def _pairs(self, names: list[Name]) -> np.ndarray:
         pairs = keyed_candidates([name.text for name in names], self.index.characters)
         pairs["entity"] = [name.entity for name in names]
         pairs["kinds"] = [name.kinds for name in names]
@@ -143,14 +198,4 @@ class OwnEntities:
         pairs["links"] = np.where(np.isnan(links), rivals, links)
         pairs["capitalised"] *= pairs["links"]
         pairs["spelt"], pairs["stated_spelling"] = pairs["links"], pairs["spelling"]
-        pairs = pairs[np.argsort(pairs["key"], kind="stable")]
-        pairs = pairs[pairs["key"] != EMPTY_KEY]
-        whole = f"V{KEYED_CANDIDATE.itemsize}"  # NumPy copies records far faster as plain bytes.
-        places = self._pairs["key"].searchsorted(pairs["key"], "right")
-        self._pairs = np.insert(self._pairs.view(whole), places, pairs.view(whole)).view(
-            KEYED_CANDIDATE
-        )
-
-    def _make_layer(self, size: int) -> Layer:
-        names, candidates = name_table(self._pairs)
-        return Layer(KeyTable.of(names), read_only(candidates), read_only(self._profiles[:size]))
+        return pairs.compress(pairs["key"] != EMPTY_KEY)

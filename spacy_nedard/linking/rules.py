@@ -6,10 +6,15 @@ import numpy as np
 
 from ..errors import NedardError
 from ..ids import NIL
+from ..index.records import STATED
 from ..index.tables import offsets_of, owners_of
 from .batch import Batch, Ranking
+from .hybrid.mentions import CORE, EXACT, Affixes, gather_mentions
+from .hybrid.method import batch_places
 from .knowledge import Knowledge
-from .text import EMPTY_KEY, name_keys, span_keys
+from .text import EMPTY_KEY, name_keys
+
+UNPINNED = -2
 
 
 class Rules:
@@ -20,6 +25,7 @@ class Rules:
         self.types: list[str] | None = None
         self._pinned: dict[int, int] = {}
         self._classes: set[str] | None = None
+        self._affixes = Affixes.of(knowledge.index.characters)
 
     def pin(self, name: str, entity_id: str) -> None:
         key = int(name_keys([name], self.knowledge.index.characters)[0])
@@ -35,6 +41,8 @@ class Rules:
         self.blocked[entity_id] = self.knowledge.require(entity_id)
 
     def limit_types(self, types: Sequence[str] | None) -> None:
+        if types is not None and not types:
+            raise NedardError("No types would make every mention NIL. None lifts the limit.")
         if types is not None and not self.knowledge.has_types():
             raise NedardError(
                 "This index knows no types, so a limit would make every mention NIL. "
@@ -53,6 +61,27 @@ class Rules:
             ranking = self._drop_blocked(ranking)
         return ranking
 
+    def pinned(self, batch: Batch) -> np.ndarray:
+        """The entity that each mention is pinned to: -1 for NIL, or UNPINNED.
+
+        A pin reaches past an article, a possessive or a company suffix, unless a title, label or
+        alias has them too: one on "McDonald" leaves "McDonald's" alone.
+        """
+        if not self._pinned or not len(batch):
+            return np.full(len(batch), UNPINNED)
+        _, mentions = gather_mentions(self.knowledge, batch, self._affixes)
+        keys = mentions["keys"][batch_places(mentions)]
+        exact, core = (
+            np.array([self._pinned.get(key, UNPINNED) for key in keys[:, slot].tolist()])
+            for slot in (EXACT, CORE)
+        )
+        places = np.flatnonzero((exact == UNPINNED) & (core != UNPINNED))
+        _, offsets, candidates = self.knowledge.match(keys[places, EXACT])
+        stated = owners_of(offsets)[candidates["kinds"] & STATED > 0]
+        places = np.delete(places, stated)
+        exact[places] = core[places]
+        return exact
+
     def _keep_types(self, ranking: Ranking, classes: set[str]) -> Ranking:
         """Scores stay as they are: a name that means a person does not become a city."""
         entities, places = np.unique(ranking.entities, return_inverse=True)
@@ -60,11 +89,8 @@ class Rules:
         return ranking.keep(np.array(wanted, bool)[places])
 
     def _follow_pins(self, batch: Batch, ranking: Ranking) -> Ranking:
-        characters = self.knowledge.index.characters
-        keys, _ = span_keys(batch.texts.points, batch.starts, batch.ends, characters)
-        free = -2
-        pins = np.array([self._pinned.get(key, free) for key in keys.tolist()], np.int64)
-        kept = ranking.keep((pins == free)[owners_of(ranking.offsets)])
+        pins = self.pinned(batch)
+        kept = ranking.keep((pins == UNPINNED)[owners_of(ranking.offsets)])
         places = kept.offsets[:-1][pins >= 0]
         return Ranking(
             kept.offsets + offsets_of(pins >= 0),
