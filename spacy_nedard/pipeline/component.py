@@ -24,7 +24,7 @@ from ..linking.linker import Candidate, Linker
 from ..sources.entities import EntityRecord
 from .docs import DocArrays
 from .extensions import CANDIDATES, SCORE, register_extensions
-from .finders import get_finder
+from .finders import Found, get_finder
 from .mentions import Mentions, select_mentions
 from .settings import Settings
 
@@ -81,6 +81,8 @@ class NedardLinker(Pipe):
     def predict(self, docs: Sequence[Doc]) -> Predictions:
         linker, arrays = self.linker, DocArrays.of(docs)
         found = self.find(arrays, linker.knowledge, self.settings)
+        if self.find.__module__ != Found.__module__:
+            found = _checked(found, arrays, self.settings.mentions)
         mentions = select_mentions(arrays, found, self.settings)
         ranking = linker.rank(mentions.batch)
         ids, scores = linker.decide(ranking)
@@ -238,6 +240,21 @@ class NedardLinker(Pipe):
                 span._.set(
                     CANDIDATES, [(candidate.entity.id, candidate.score) for candidate in ranked]
                 )
+
+
+def _checked(found: Found, arrays: DocArrays, finder: str) -> Found:
+    """What a user's finder gave, in order. Compiled code trusts these bounds."""
+    firsts, lasts = np.asarray(found.firsts, np.int64), np.asarray(found.lasts, np.int64)
+    firsts, lasts, stays = Found(firsts, lasts, np.asarray(found.stays, bool)).where(
+        firsts.argsort()
+    )
+    doc_ends = np.append(arrays.offsets, 0)[arrays.offsets.searchsorted(firsts, "right")]
+    if not ((firsts < lasts) & (lasts <= doc_ends)).all() or (firsts[1:] < lasts[:-1]).any():
+        raise NedardError(
+            f"The mention finder {finder!r} gave spans that are empty, overlap or leave their Doc. "
+            "Count tokens from the start of the batch, as `arrays.offsets` does."
+        )
+    return Found(firsts, lasts, stays)
 
 
 def _batches(stream: Iterable[Doc], size: int) -> Iterator[list[Doc]]:

@@ -27,6 +27,8 @@ class Settings:
     def __post_init__(self) -> None:
         method_class(self.method, self.method_options)
         check_threshold(self.threshold)
+        if not self.index:
+            raise NedardError("The setting `index` is empty. Give a folder, a name or 'starter'.")
         if not self.label:
             raise NedardError("The setting `label` is empty, and spaCy drops spans with no label.")
         if self.n_candidates < 0:
