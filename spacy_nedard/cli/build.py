@@ -92,8 +92,10 @@ def build(
     from ..index.index import Index
     from ..locate import named_index
     from ..sources.download import download_wiki, read_dump
+    from ..sources.wikipedia import read_site
     from ..training.build import Inputs, build_index
     from ..training.database import Budget
+    from ..training.language import spacy_language
     from ..training.settings import read_settings
 
     settings = read_settings(
@@ -105,7 +107,8 @@ def build(
     elif wiki:
         if len(wiki) > 1 or Path(wiki[0]).suffix:
             raise NedardError(
-                f"Expected one wiki's name, not {' '.join(wiki)!r}. Put --wikipedia before files."
+                f"Expected one wiki's name, not {' '.join(wiki)!r}. Put --wikipedia before a "
+                "dump's files, and --entities before each table."
             )
         dump = download_wiki(
             wiki[0], data_folder() / "downloads", mirror=mirror, date=date, contact=contact
@@ -115,6 +118,12 @@ def build(
         output = output or named_index(dump.wiki)
     if output is None:
         raise NedardError("Name a wiki, as in `nedard build simplewiki`, or give --output DIR.")
+    if work and work.resolve().is_relative_to(output.resolve()):
+        raise NedardError(f"--work lies in '{output}', which the build replaces. Choose another.")
+    if language and parts:
+        its = read_site(parts[0]).language
+        if spacy_language(its) != spacy_language(language):
+            raise NedardError(f"'{parts[0]}' is in {its!r}, not {language!r}. Drop --language.")
     inputs = Inputs(
         wikipedia=tuple(parts),
         wikidata=wikidata,

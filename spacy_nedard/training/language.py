@@ -2,6 +2,8 @@
 
 from spacy.util import get_lang_class
 
+from ..errors import NedardError
+
 # Wikipedia's codes that spaCy spells otherwise.
 _CODES = {"simple": "en", "en-simple": "en", "no": "nb"}
 
@@ -19,6 +21,13 @@ def spacy_language(code: str) -> str:
         return str(get_lang_class(_CODES.get(code, code)).lang)
     except ImportError:
         return "xx"
+
+
+def check_language(code: str) -> None:
+    if spacy_language(code) == "xx" and code not in ("xx", "mul"):
+        raise NedardError(
+            f"spaCy has no language {code!r}. Give a code such as en or de, or xx for any language."
+        )
 
 
 def stop_words(language: str) -> list[str]:

@@ -1,6 +1,8 @@
 """The settings of a build, and how they are read from a spaCy config file."""
 
+import configparser
 import dataclasses
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +13,7 @@ import srsly
 
 from ..errors import NedardError
 from ..linking.hybrid.features import GROUPS
+from .language import check_language
 from .thesis.settings import ThesisSettings
 
 
@@ -25,6 +28,9 @@ class IndexSettings:
 
     def __post_init__(self) -> None:
         _require_positive(self, "vocabulary", "vector_pairs", "fold_articles")
+        if not 0 <= self.seed < 2**31:
+            raise NedardError(f"The seed must lie from 0 to {2**31 - 1}, not at {self.seed}.")
+        check_language(self.language)
 
 
 @dataclass(frozen=True)
@@ -51,17 +57,25 @@ def read_settings(path: Path | None, overrides: Sequence[str] = ()) -> Settings:
     """Read a config file, then overrides of the form `section.name=value`."""
     from confection import Config, ConfigValidationError
 
-    place = f"'{path}'" if path else "the settings"
     try:
         sections = dict(Config().from_str(path.read_text("utf-8-sig"))) if path else {}
-        for override in overrides:
-            name, _, value = override.partition("=")
-            section, _, name = name.partition(".")
-            sections.setdefault(section, {})[name] = _parse(value)
-        _check_names(sections)
+        _convert(sections)
+    except (ValueError, configparser.Error, ConfigValidationError) as error:
+        raise NedardError(f"Cannot use '{path}': {' '.join(str(error).split())}") from error
+    for override in overrides:
+        found = re.fullmatch(r"\s*(\w+)\.(\w+)\s*=(.*)", override)
+        if not found:
+            raise NedardError(f"Write --set as SECTION.NAME=VALUE, not {override!r}.")
+        sections.setdefault(found[1], {})[found[2]] = _parse(found[3].strip())
+    return _convert(sections)
+
+
+def _convert(sections: Mapping[str, Mapping[str, Any]]) -> Settings:
+    _check_names(sections)
+    try:
         return msgspec.convert(sections, Settings)
-    except (ConfigValidationError, msgspec.ValidationError, UnicodeDecodeError) as error:
-        raise NedardError(f"Cannot use {place}: {str(error).strip()}") from error
+    except msgspec.ValidationError as error:
+        raise NedardError(f"Bad setting: {error}") from error
 
 
 def _parse(value: str) -> Any:
