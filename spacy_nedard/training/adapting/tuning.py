@@ -40,7 +40,7 @@ def tune_ranker(index: Index, documents: Sequence[Labelled], votes: np.ndarray) 
 def _tune(network: Network, choices: Choices) -> Network:
     """Fewer mentions make fewer steps, and so move the weights less far."""
     epochs = min(EPOCHS, -(-MAX_STEPS * STEP_MENTIONS // len(choices)))
-    used, units = network.lower[:-1].any(1), network.lower.shape[1]
+    used, units = np.count_nonzero(network.lower[:-1], 1) > 0, network.lower.shape[1]
     return fit_network(choices, used, units, epochs, np.random.default_rng(0), network, PACE)
 
 
@@ -51,7 +51,7 @@ def _choices(
     affixes, folds = Affixes.of(index.characters), deal(len(documents), FOLDS)
     for fold in range(FOLDS):
         knowledge = Corrected(index, votes[folds[votes["document"]] != fold])
-        for batch, gold in batches([documents[i] for i in np.flatnonzero(folds == fold)]):
+        for batch, gold in batches([documents[i] for i in np.flatnonzero(folds == fold).tolist()]):
             for sheet in make_sheets(knowledge, *gather_mentions(knowledge, batch, affixes)):
                 given = sheet.mentions["given"][owners_of(sheet.offsets)]
                 rows = np.flatnonzero(given >= 0)

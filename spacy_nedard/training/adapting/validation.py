@@ -42,7 +42,7 @@ def cross_validate(
     for fold in track(range(folds), "Cross-validating"):
         others = np.random.default_rng(fold).permutation(np.flatnonzero(places != fold))
         taught = [documents[i] for i in others[:size]]
-        tested = [documents[i] for i in np.flatnonzero(places == fold)]
+        tested = [documents[i] for i in np.flatnonzero(places == fold).tolist()]
         votes = count_votes(index, taught)
         knowledge = Corrected(index, votes)
         rankers = base, tune_ranker(index, taught, votes) or base

@@ -14,7 +14,7 @@ from ...linking.naming import KEYED_CANDIDATE, keyed_spans
 from ...linking.text import EMPTY_KEY
 from .labelled import Labelled, batches
 
-VOTE_LINKS = 3.0  # A vote adds so many links, and as many again as its name has in the index.
+VOTE_LINKS = 30.0  # A vote adds so many links, and as many again as its name has in the index.
 SHORT_FORM = 0.1  # The weight of a name that shortens another name of the entity in its text.
 OVERRULING_VOTES, OVERRULING_SHARE = 2, 0.66  # Of the votes on a name.
 
