@@ -17,6 +17,7 @@ _NOT_NAMES = {
 
 def spacy_language(code: str) -> str:
     """spaCy's code for a language, or its multi-language code if it has none."""
+    code = code.lower()
     try:
         return str(get_lang_class(_CODES.get(code, code)).lang)
     except ImportError:
@@ -24,7 +25,7 @@ def spacy_language(code: str) -> str:
 
 
 def check_language(code: str) -> None:
-    if spacy_language(code) == "xx" and code not in ("xx", "mul"):
+    if spacy_language(code) == "xx" and code.lower() not in ("xx", "mul"):
         raise NedardError(
             f"spaCy has no language {code!r}. Give a code such as en or de, or xx for any language."
         )

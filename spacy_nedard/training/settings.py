@@ -73,7 +73,7 @@ def read_settings(path: Path | None, overrides: Sequence[str] = ()) -> Settings:
 def _convert(sections: Mapping[str, Mapping[str, Any]]) -> Settings:
     _check_names(sections)
     try:
-        return msgspec.convert(sections, Settings)
+        return msgspec.convert(sections, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise NedardError(f"Bad setting: {error}") from error
 

@@ -14,12 +14,12 @@ def test_the_shipped_file_holds_the_defaults():
     [
         '[index]\nseed = 3\nlanguage = "de"\n',
         '\ufeff[index]\r\n\r\nseed=3  \r\n# German\r\nlanguage = "de"',
-        "[index]\nseed = 3\nlanguage = de\n",
+        '[index]\nseed = "3"\nlanguage = de\n',
     ],
 )
 def test_a_file_and_overrides(tmp_path, text):
     (tmp_path / "build.cfg").write_bytes(text.encode())
-    settings = read_settings(tmp_path / "build.cfg", ["index.qids_only=true", "ranker.epochs = 2"])
+    settings = read_settings(tmp_path / "build.cfg", ["index.qids_only=True", "ranker.epochs = 2"])
     assert (settings.index.seed, settings.index.language) == (3, "de")
     assert (settings.index.qids_only, settings.ranker.epochs) == (True, 2)
 
