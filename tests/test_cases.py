@@ -88,14 +88,17 @@ def test_a_pronoun_is_no_mention(nlp, text):
     assert found(nlp, "She moved to the US in spring.") == {"US": "Q30"}
 
 
-@pytest.mark.parametrize("form", ["NFC", "NFD", "ASCII"])
 @pytest.mark.parametrize(
-    ("name", "expected"),
+    ("name", "expected", "form"),
     [
-        ("Zürich", "Q72"),
-        ("São Paulo", "Q174"),
-        ("Bogotá", "Q2841"),
-        pytest.param("Frédéric Chopin", "Q1268", marks=JUDGEMENT),
+        pytest.param(name, id, form, marks=marks if form == "ASCII" else ())
+        for name, id, marks in [
+            ("Zürich", "Q72", ()),
+            ("São Paulo", "Q174", ()),
+            ("Bogotá", "Q2841", JUDGEMENT),
+            ("Frédéric Chopin", "Q1268", JUDGEMENT),
+        ]
+        for form in ("NFC", "NFD", "ASCII")
     ],
 )
 def test_accents(nlp, form, name, expected):

@@ -92,14 +92,10 @@ def test_a_german_wiki(tmp_path):
     assert list(words.records["weight"][rows] > 0) == [False, False, True] and rows.min() >= 0
 
     tokens = ["Die", "Stadt", "Kölle", "liegt", "am", "Rhein"]
-    tags, parts = (
-        ["ART", "NN", "NE", "VVFIN", "APPRART", "NE"],
-        ["DET", "NOUN", "PROPN", "VERB", "ADP", "PROPN"],
-    )
-    for doc in (
-        nlp(Doc(nlp.vocab, tokens, tags=tags, pos=parts)),
-        nlp("Er wohnt in Kölle am Rhein."),
-    ):
+    tags = ["ART", "NN", "NE", "VVFIN", "APPRART", "NE"]
+    parts = ["DET", "NOUN", "PROPN", "VERB", "ADP", "PROPN"]
+    tagged = Doc(nlp.vocab, tokens, tags=tags, pos=parts)
+    for doc in nlp.pipe([tagged, "Er wohnt in Kölle am Rhein."]):
         assert [(ent.text, ent.kb_id_) for ent in doc.ents] == [
             ("Kölle", "Q365"),
             ("Rhein", "Q584"),
