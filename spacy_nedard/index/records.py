@@ -78,6 +78,13 @@ PROFILE = np.dtype(
     ]
 )
 # Bits of `PROFILE.traits`.
-IN_WIKIDATA, HAS_ARTICLE, DESCRIBED, BRACKETED_TITLE, DATED_TITLE = (1 << bit for bit in range(5))
+(
+    IN_WIKIDATA,
+    HAS_ARTICLE,
+    DESCRIBED,
+    BRACKETED_TITLE,
+    DATED_TITLE,
+    UNCONFIRMED,  # In a partial dump, a link target with no page and no item: perhaps a redirect.
+) = (1 << bit for bit in range(6))
 
 ENTITY_FIELDS = ("id", "label", "description", "title", "types", "url")

@@ -28,7 +28,7 @@ from .finders import Found, get_finder
 from .mentions import Mentions, select_mentions
 from .settings import Settings
 
-BATCH_TOKENS = 50_000  # Enough to hide Python's overhead.
+BATCH_TOKENS = 25_000  # Enough to hide Python's overhead.
 _CUSTOMISATION = "customisation.json"
 _opening = threading.Lock()
 

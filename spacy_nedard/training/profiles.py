@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..index.index import Index
-from ..index.records import HAS_ARTICLE, IN_WIKIDATA, NEIGHBOURS, PROFILE
+from ..index.records import HAS_ARTICLE, IN_WIKIDATA, NEIGHBOURS, PROFILE, UNCONFIRMED
 from ..index.tables import offsets_of, owners_of, ranges
 from ..index.writer import array_writer
 from ..linking.profiles import (
@@ -109,7 +109,10 @@ def _profiles(
     profiles["neighbours"] = _neighbours(contexts, places, records, offsets)
     has_article = np.bincount(owners_of(offsets), records["is_article"], len(rows)) > 0
     in_wikidata = block["qid"].is_valid().to_numpy(zero_copy_only=False)
-    profiles["traits"] |= (HAS_ARTICLE * has_article | IN_WIKIDATA * in_wikidata).astype(np.uint8)
+    is_target = pc.not_equal(block["title"], "").to_numpy(zero_copy_only=False)
+    unconfirmed = is_target & ~has_article & ~in_wikidata
+    traits = HAS_ARTICLE * has_article | IN_WIKIDATA * in_wikidata | UNCONFIRMED * unconfirmed
+    profiles["traits"] |= traits.astype(np.uint8)
     return profiles
 
 

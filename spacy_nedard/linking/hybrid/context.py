@@ -176,4 +176,5 @@ def _describe_entity(feature: Record, profile: Record) -> None:
     feature.has_article = profile.traits & records.HAS_ARTICLE > 0
     feature.described = profile.traits & records.DESCRIBED > 0
     feature.bracketed = profile.traits & records.BRACKETED_TITLE > 0
+    feature.unconfirmed = profile.traits & records.UNCONFIRMED > 0
     feature.dated = profile.traits & records.DATED_TITLE > 0

@@ -17,6 +17,7 @@ GROUPS = {
         "last_word", "first_word", "initials", "opening", "ending", "same_spelling",
         "stated_spelling", "exact_title", "qualified", "qualified_rival",
         "person", "in_wikidata", "has_article", "described", "bracketed", "dated", "contexts",
+        "unconfirmed",
     ),
     "senses": (
         "near", "close_topic", "wide_topic", "passage_topic", "topic_focus", "near_focus",

@@ -18,8 +18,9 @@ from .keywords import match_keywords
 from .mentions import BY_DEFINITION, Affixes, gather_mentions
 from .network import Network, Ranker, merge_passes, note_first_pass, probabilities
 
-SHEET_MENTIONS = 1000  # Bounds the memory that a long text takes.
+SHEET_MENTIONS = 500  # Bounds the memory that a long text takes.
 HINT_WEIGHT = 1.0  # What a wrong kind of entity, by the recognizer's label, costs in log-odds.
+UNCONFIRMED_COST = 0.4  # Editors link to redirects, and users want the item behind one.
 UNDEFINED_ACRONYM = 0.2  # Scales the scores of an acronym that stands for an unknown name.
 
 
@@ -97,6 +98,7 @@ class Hybrid:
         shortlist = sheet.add_first_pass(self.knowledge, self.ranker.first)
         second = self.ranker.second.logits(as_matrix(sheet.features), shortlist)
         logits = merge_passes(sheet.offsets, sheet.features, shortlist, second)
+        logits -= UNCONFIRMED_COST * sheet.features["unconfirmed"]
         if batch.hints.any():
             hints = np.append(batch.hints, 0)[sheet.mentions["given"]][owners_of(sheet.offsets)]
             person = sheet.features["person"]
