@@ -60,9 +60,10 @@ def _survey(knowledge: Knowledge, reading: Reading) -> Survey:
     points, tokens, words, offsets = reading
     (styles, reaches), pieces = np.empty((2, len(tokens)), np.int8), np.empty(len(tokens), _PIECE)
     starts, ends = np.empty((2, len(tokens)), np.int64)
+    closers = np.empty(len(tokens), bool)
     _mark_styles(tokens, words, offsets, styles)
-    _choose_openers(tokens, words, styles, knowledge.has_lower_case_names(), reaches)
-    spans = spell_spans(points, tokens, reaches, knowledge.index.characters)
+    _choose_edges(tokens, words, styles, knowledge.has_lower_case_names(), reaches, closers)
+    spans = spell_spans(points, tokens, reaches, closers, knowledge.index.characters)
     spans, names = knowledge.known_names(spans)
     count = _find_pieces(tokens, words, styles, spans, names, pieces)
     count = _join_pieces(points, tokens, words, styles, pieces[:count], starts, ends)
@@ -148,15 +149,22 @@ def _is_name(
 
 
 @loop
-def _choose_openers(
-    tokens: np.ndarray, words: np.ndarray, styles: np.ndarray, any_word: bool, reaches: np.ndarray
+def _choose_edges(
+    tokens: np.ndarray,
+    words: np.ndarray,
+    styles: np.ndarray,
+    any_word: bool,
+    reaches: np.ndarray,
+    closers: np.ndarray,
 ) -> None:
-    """How many tokens a name that opens at each token may have."""
+    """How many tokens a name that opens at each token may have, and if one may close there."""
     for i in range(len(tokens)):
         word = words[i]
         named = word.weight > 0 and (word.capitalised > 0.1 or styles[i] == _CASELESS)
         opens = named or any_word or tokens[i].shape & NUMBER > 0
         reaches[i] = MAX_NAME_TOKENS if tokens[i].capitals else LOWER_NAME_TOKENS * opens
+        is_filler = word.weight == 0 and tokens[i].shape & (SPACED | NUMBER) == SPACED
+        closers[i] = any_word or tokens[i].capitals > 0 or not is_filler
 
 
 @loop

@@ -12,11 +12,15 @@ SPAN = np.dtype([("key", np.int64), ("first", np.int32), ("last", np.int32)])  #
 
 
 def spell_spans(
-    points: np.ndarray, tokens: np.ndarray, reaches: np.ndarray, characters: np.ndarray
+    points: np.ndarray,
+    tokens: np.ndarray,
+    reaches: np.ndarray,
+    closers: np.ndarray,
+    characters: np.ndarray,
 ) -> np.ndarray:
-    """SPAN records, in order, for the runs of up to `reaches[i]` tokens from each token i."""
+    """SPAN records, in order, for runs of up to `reaches[i]` tokens from i to one of `closers`."""
     spans = np.empty(reaches.sum(dtype=np.int64), SPAN)
-    return spans[: _spell_spans(points, tokens, reaches, characters, spans)]
+    return spans[: _spell_spans(points, tokens, reaches, closers, characters, spans)]
 
 
 @step
@@ -35,6 +39,7 @@ def _spell_spans(
     points: np.ndarray,
     tokens: np.ndarray,
     reaches: np.ndarray,
+    closers: np.ndarray,
     characters: np.ndarray,
     spans: np.ndarray,
 ) -> int:
@@ -51,5 +56,5 @@ def _spell_spans(
                     key, points, np.int64(token.start), np.int64(token.end), characters
                 )
             spans[count].key, spans[count].first, spans[count].last = key, first, last
-            count += 1
+            count += closers[last]
     return count

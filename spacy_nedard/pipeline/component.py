@@ -22,8 +22,9 @@ from ..linking.batch import Ranking
 from ..linking.knowledge import Entity
 from ..linking.linker import Candidate, Linker
 from ..sources.entities import EntityRecord
+from .annotation import write_links
 from .docs import DocArrays
-from .extensions import CANDIDATES, SCORE, register_extensions
+from .extensions import CANDIDATES, register_extensions
 from .finders import Found, get_finder
 from .mentions import Mentions, select_mentions
 from .settings import Settings
@@ -94,38 +95,7 @@ class NedardLinker(Pipe):
         return Predictions(mentions, ranking, ids, scores)
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Predictions) -> None:
-        mentions, key = predictions.mentions, self.settings.spans_key
-        columns = (mentions.docs, mentions.firsts, mentions.lasts, mentions.starts, mentions.ends)
-        flags = (mentions.places, mentions.writable, mentions.stays)
-        rows = zip(
-            *(c.tolist() for c in (*columns, *flags)),
-            predictions.ids,
-            predictions.scores,
-            strict=True,
-        )
-        added: dict[int, list[Span]] = {}
-        for number, first, last, start, end, place, writable, stays, kb_id, score in rows:
-            if not writable or not stays and kb_id == NIL:
-                continue
-            doc = docs[number]
-            if place < 0:
-                added.setdefault(number, []).append(
-                    Span(doc, first, last, self.settings.label, kb_id=kb_id)
-                )
-            elif key is None:
-                hashed = doc.vocab.strings.add(kb_id)
-                for token in range(first, last):
-                    doc[token].ent_kb_id = hashed
-            else:
-                span = doc.spans[key][place]
-                span.kb_id_ = kb_id
-                doc.spans[key][place] = span
-            doc.user_data["._.", SCORE, start, end] = score  # What `span._` does, ten times faster.
-        for number, doc in enumerate(docs):
-            if key is not None:
-                doc.spans.setdefault(key, []).extend(added.get(number, []))
-            elif number in added:
-                doc.set_ents(added[number], default="unmodified")
+        write_links(docs, predictions.mentions, predictions.ids, predictions.scores, self.settings)
         if self.settings.n_candidates:
             self._set_candidates(docs, predictions)
 

@@ -41,7 +41,7 @@ from .vectors import train_vectors
 from .words import build_vocabulary
 
 MIN_MEMORY = 2 << 30
-_COPY_BYTES = 16 << 20  # Linux caches large writes in large pages, which are quick to map.
+COPY_BYTES = 16 << 20  # Linux caches large writes in large pages, which are quick to map.
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def build_index(
             draft.mkdir()
             for file in (file for stage in stages for file in stage.path.glob("*.npy")):
                 with file.open("rb") as source, (draft / file.name).open("wb") as copy:
-                    shutil.copyfileobj(source, copy, _COPY_BYTES)
+                    shutil.copyfileobj(source, copy, COPY_BYTES)
             write_manifest(draft, _facts(inputs, site, language, settings, stages))
 
 
@@ -112,7 +112,7 @@ def _check(inputs: Inputs, output: Path, budget: Budget) -> None:
             "A Wikipedia dump does not hold Wikidata IDs. Pass its page_props.sql.gz as "
             "--page-props, or Wikidata's dump as --wikidata."
         )
-    if output.exists() and not _is_replaceable(output):
+    if output.exists() and not is_replaceable(output):
         raise NedardError(
             f"'{output}' exists and holds more than an index, and a build would replace it. "
             "Choose a new or empty folder as --output."
@@ -121,7 +121,7 @@ def _check(inputs: Inputs, output: Path, budget: Budget) -> None:
         raise NedardError(f"A build needs a --memory of at least {MIN_MEMORY >> 30} GB.")
 
 
-def _is_replaceable(output: Path) -> bool:
+def is_replaceable(output: Path) -> bool:
     if not output.is_dir():
         return False
     names = {path.name for path in output.iterdir()} - {".DS_Store", "evaluation.json"}

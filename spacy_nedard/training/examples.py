@@ -5,6 +5,7 @@ lengths, shorten names, change case, and put some names where they do not belong
 """
 
 import re
+import unicodedata
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,6 +21,9 @@ MAX_CHARACTERS = 40_000  # Of one article.
 WEAKLY_LABELLED = 0.5  # Share of the long passages that keep their weak labels.
 RELATIVES = 0.04  # Share of the persons who get another given name, which makes them NIL.
 IMPOSTORS = 0.03  # Share of names replaced by an unrelated one, which makes them NIL.
+UNACCENTED = 0.4  # Share of the texts that lose their accents.
+_RECASINGS = (0.08, str.lower), (0.1, str.upper), (0.14, str.title)
+_ACCENTED = re.compile("[\u00c0-\u024f]")
 _SENTENCE = re.compile(r"\n+|(?<=[a-z]{3}[.!?]) ")
 
 
@@ -114,13 +118,8 @@ def _vary(example: Example, persons: np.ndarray, strangers: list[str], random: R
         done, length = end, length + len(name)
     varied = "".join(pieces) + text[done:]
     chance = random.random() * (1 if is_short else 6)
-    recased = (
-        varied.lower()
-        if chance < 0.08
-        else varied.upper()
-        if chance < 0.1
-        else varied.title()
-        if chance < 0.14
-        else varied
-    )
+    recase = next((change for limit, change in _RECASINGS if chance < limit), str)
+    recased = recase(varied)
+    if random.random() < UNACCENTED and not recased.isascii():
+        recased = _ACCENTED.sub(lambda found: unicodedata.normalize("NFD", found[0])[0], recased)
     return Example(recased if len(recased) == len(varied) else varied, mentions)

@@ -100,7 +100,9 @@ def count_uses(folder: Path, pages: Stage, names: Stage, *, budget: Budget) -> N
         capitals = tokens["capitals"] > 0
         reaches = np.where(capitals, MAX_NAME_TOKENS, LOWER_NAME_TOKENS).astype(np.int8)
         reaches[tokens["shape"] & OPENS_SENTENCE > 0] = 0
-        spans = spell_spans(texts.points, tokens, reaches, character_table())
+        spans = spell_spans(
+            texts.points, tokens, reaches, np.ones(len(tokens), bool), character_table()
+        )
         rows = table.find(spans["key"])
         known = np.flatnonzero(rows >= 0)
         return rows[known], rows[known[capitals[spans["first"][known]]]]

@@ -24,7 +24,7 @@ from .stages import Stage
 from .words import persons_file
 
 MIN_MENTIONS = 30_000  # With fewer, the shipped weights do better.
-FIRST_UNITS, SECOND_UNITS = 32, 96
+FIRST_UNITS, SECOND_UNITS = 32, 64
 CORPUS_GROUPS = "usage", "senses", "kinship"  # Features that only a large corpus can give.
 GROUP_TEXTS = 150  # Share one handicap.
 
@@ -62,7 +62,7 @@ def train_ranker(
     choices = Choices.joined(list(_choices(index, examples, handicaps, first, seed)))
     second = fit_network(choices, used, SECOND_UNITS, settings.epochs, generator)
     sample = choices.take(np.arange(0, len(choices), len(choices) // 50_000 + 1))
-    Ranker(first, second, _best_threshold(sample, second)).save(folder)
+    Ranker(first, second, best_threshold(sample, second)).save(folder)
 
 
 def _choices(
@@ -93,7 +93,7 @@ def _choices(
             yield Choices(as_matrix(sheet.features)[rows].astype(np.float16), right, offsets)
 
 
-def _best_threshold(choices: Choices, network: Network) -> float:
+def best_threshold(choices: Choices, network: Network) -> float:
     """The threshold with the highest F1, where a link on a NIL mention is a wrong one."""
     scores = probabilities(network.logits(choices.features.astype(np.float32)), choices.offsets)
     rows, best = Ranking(choices.offsets, np.arange(len(scores)), scores).best()

@@ -8,7 +8,7 @@ from ...index.records import ALIAS, LABEL, STATED, TITLE
 from ..knowledge import Knowledge
 from ..reading import Reading
 from ..text import ALL_CAPITALS, OPENS_SENTENCE
-from .features import FEATURES
+from .features import FEATURES, borrow_features
 from .mentions import (
     ANTECEDENT,
     BY_DEFINITION,
@@ -39,7 +39,7 @@ def merge_candidates(
     matches = knowledge.match(mentions["keys"].ravel(), limits.ravel())
     offsets = np.zeros(len(mentions) + 1, np.int64)
     entities = np.empty(len(matches.candidates), np.int64)
-    features = np.empty(len(entities), FEATURES)
+    features = borrow_features(len(entities))
     _merge(reading.tokens, reading.words, mentions, *matches, _BLANK, offsets, entities, features)
     return offsets, entities[: offsets[-1]], features[: offsets[-1]]
 

@@ -1,5 +1,7 @@
 """What the ranker is told of each candidate: one float32 record, in named groups."""
 
+import threading
+
 import numpy as np
 
 GROUPS = {
@@ -46,6 +48,19 @@ GROUPS = {
 NAMES = [name for names in GROUPS.values() for name in names]
 FEATURES = np.dtype([(name, np.float32) for name in NAMES])
 FIRST_PASS_WIDTH = NAMES.index("first_logit")
+_SPARE_ROWS = 50_000
+
+
+_spare = threading.local()
+
+
+def borrow_features(count: int) -> np.ndarray:
+    """Room for FEATURES records, until this thread's next call. Fresh memory is slow to touch."""
+    if count > _SPARE_ROWS:
+        return np.empty(count, FEATURES)
+    if not hasattr(_spare, "rows"):
+        _spare.rows = np.empty(_SPARE_ROWS, FEATURES)
+    return _spare.rows[:count]
 
 
 def as_matrix(features: np.ndarray) -> np.ndarray:

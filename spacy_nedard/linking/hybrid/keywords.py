@@ -17,7 +17,7 @@ _FREE = 1 << 24  # No stem is so large.
 
 # The stems of a passage, one to a slot: the rare clash loses a word, and never invents one.
 _STEM = np.dtype([("stem", np.int32), ("position", np.int16), ("count", np.int16)])
-_NO_STEMS = np.array([(_FREE, 0, 0)], _STEM).tobytes() * (_MASK + 1)
+_NO_STEMS = np.array([(_FREE, 0, 0)], _STEM).tobytes() * (_MASK + 2)  # Stop words go last.
 
 
 def match_keywords(
@@ -60,11 +60,10 @@ def _match(
     for passage in passages:
         low, high = passage.low, passage.high
         for position in range(high - 1, low - 1, -1):
-            if words[position].weight > 0:
-                stem = tokens[position].stem
-                entry = stems[stem & _MASK]
-                entry.count = entry.count + 1 if entry.stem == stem else 1
-                entry.stem, entry.position = stem, position - low
+            stem = tokens[position].stem
+            entry = stems[stem & _MASK if words[position].weight > 0 else _MASK + 1]
+            entry.count = entry.count * (entry.stem == stem) + 1
+            entry.stem, entry.position = stem, position - low
         passed = low
         for i in range(passage.first, passage.last):
             if offsets[i] == offsets[i + 1]:

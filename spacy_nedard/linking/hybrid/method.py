@@ -18,7 +18,7 @@ from .keywords import match_keywords
 from .mentions import BY_DEFINITION, Affixes, gather_mentions
 from .network import Network, Ranker, merge_passes, note_first_pass, probabilities
 
-SHEET_MENTIONS = 500  # Bounds the memory that a long text takes.
+SHEET_MENTIONS = 2000  # Bounds the memory that a long text takes.
 HINT_WEIGHT = 1.0  # What a wrong kind of entity, by the recognizer's label, costs in log-odds.
 UNCONFIRMED_COST = 0.4  # Editors link to redirects, and users want the item behind one.
 UNDEFINED_ACRONYM = 0.2  # Scales the scores of an acronym that stands for an unknown name.
@@ -43,7 +43,10 @@ class Sheet:
 
 
 def make_sheets(knowledge: Knowledge, reading: Reading, mentions: np.ndarray) -> Iterator[Sheet]:
-    """Sheets that cover `mentions` in order, with the features of the first network."""
+    """Sheets that cover `mentions` in order, with the features of the first network.
+
+    The next sheet overwrites a sheet's features.
+    """
     passages = split_passages(reading, mentions)
     bounds = passages["first"].searchsorted(range(0, len(mentions), SHEET_MENTIONS)).tolist()
     for low, high in pairwise(dict.fromkeys([*bounds, len(passages)])):

@@ -11,7 +11,7 @@ from ...linking.hybrid.mentions import Affixes, gather_mentions
 from ...linking.hybrid.method import make_sheets
 from ...linking.hybrid.network import Network, Ranker
 from ..fitting import STEP_MENTIONS, Choices, fit_network
-from ..ranker import _best_threshold
+from ..ranker import best_threshold
 from .labelled import Labelled, batches, deal
 from .priors import Corrected
 
@@ -34,7 +34,7 @@ def tune_ranker(index: Index, documents: Sequence[Labelled], votes: np.ndarray) 
     second = _tune(base.second, shortlists)
     nils = sum(entity < 0 for document in documents for entity in document.entities)
     enough = len(shortlists) >= THRESHOLD_MENTIONS and nils >= THRESHOLD_NILS
-    return Ranker(first, second, _best_threshold(shortlists, second) if enough else base.threshold)
+    return Ranker(first, second, best_threshold(shortlists, second) if enough else base.threshold)
 
 
 def _tune(network: Network, choices: Choices) -> Network:

@@ -12,7 +12,7 @@ from ...files import landed, landing
 from ...index.index import Index
 from ...index.store import write_manifest
 from ...linking.hybrid.network import Ranker
-from ..build import _COPY_BYTES, _is_replaceable
+from ..build import COPY_BYTES, is_replaceable
 from .labelled import Labelled
 from .priors import Corrected
 from .tuning import tune_ranker
@@ -39,7 +39,7 @@ def check_output(base: Path, output: Path) -> None:
         raise NedardError(
             f"'{output}' is the index to adapt, or lies in it. Choose another folder as --output."
         )
-    if output.exists() and not _is_replaceable(output):
+    if output.exists() and not is_replaceable(output):
         raise NedardError(
             f"'{output}' exists and holds more than an index, and would be replaced. "
             "Choose a new or empty folder as --output."
@@ -84,7 +84,7 @@ def _share(source: Path, target: Path) -> None:
         os.link(source.resolve(), target)
     except OSError:
         with source.open("rb") as original, target.open("wb") as copy:
-            shutil.copyfileobj(original, copy, _COPY_BYTES)
+            shutil.copyfileobj(original, copy, COPY_BYTES)
 
 
 def _facts(base: dict[str, Any], adaptation: Adaptation, sources: Sequence[Path]) -> dict[str, Any]:
