@@ -96,6 +96,14 @@ def _bucket(key: int, count: int) -> int:
     return (((key >> 32) + (1 << 31)) * count) >> 32
 
 
+@step
+def find_row(records: np.ndarray, buckets: np.ndarray, key: int) -> int:
+    bucket, found = _bucket(key, len(buckets) - 1), -1
+    for row in range(np.int64(buckets[bucket]), np.int64(buckets[bucket + 1])):
+        found = row if records[row].key == key else found
+    return found
+
+
 @loop
 def _find_rows(
     records: np.ndarray, buckets: np.ndarray, keys: np.ndarray, rows: np.ndarray
@@ -105,10 +113,7 @@ def _find_rows(
     for i in range(len(keys)):
         prefetch(buckets, _bucket(keys[min(i + 2 * _AHEAD, last)], size))
         prefetch(records, buckets[_bucket(keys[min(i + _AHEAD, last)], size)])
-        bucket, found = _bucket(keys[i], size), -1
-        for row in range(np.int64(buckets[bucket]), np.int64(buckets[bucket + 1])):
-            found = row if records[row].key == keys[i] else found
-        rows[i] = found
+        rows[i] = find_row(records, buckets, keys[i])
 
 
 @loop

@@ -85,8 +85,8 @@ def shorter_names(title: str, person: bool, prominent: bool) -> Iterator[tuple[s
             yield f"{words[0]} {words[-1]}", SHORTENED
             yield " ".join(words[-2:]), LAST_WORD
     elif prominent:
-        if len(words) > 2 and words[-2] == "of":  # As in "Labor Department".
-            yield f"{words[-1]} {words[-3]}", ENDING if len(words) > 3 else SHORTENED
+        if len(words) > 3 and words[-2] == "of":  # As in "Labor Department".
+            yield f"{words[-1]} {words[-3]}", ENDING
         capitalised = [word for word in words if word[0].isupper()]
         if len(capitalised) > 1 and words[-1][0].isupper():
             yield "".join(word[0] for word in capitalised), INITIALS

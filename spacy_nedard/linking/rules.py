@@ -9,8 +9,9 @@ from ..ids import NIL
 from ..index.records import STATED
 from ..index.tables import offsets_of, owners_of
 from .batch import Batch, Ranking
-from .hybrid.mentions import CORE, EXACT, Affixes, gather_mentions
+from .hybrid.mentions import Affixes, gather_mentions
 from .hybrid.method import batch_places
+from .hybrid.records import CORE, EXACT
 from .knowledge import Knowledge
 from .text import EMPTY_KEY, name_keys
 

@@ -24,6 +24,15 @@ def spell_spans(
 
 
 @step
+def key_of(
+    points: np.ndarray, tokens: np.ndarray, first: int, last: int, characters: np.ndarray
+) -> int:
+    """The key of `tokens[first:last]`."""
+    start, end = np.int64(tokens[first].end), np.int64(tokens[last - 1].end)
+    return extend_key(tokens[first].key, points, start, end, characters)
+
+
+@step
 def goes_on(tokens: np.ndarray, position: int) -> bool:
     """Whether a name can run from the token before `position` into it."""
     shape, before = tokens[position].shape, tokens[position - 1]

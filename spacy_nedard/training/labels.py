@@ -15,15 +15,14 @@ from ..index.records import STATED
 from ..index.tables import owners_of
 from ..index.writer import array_writer
 from ..linking.batch import Batch
-from ..linking.hybrid.mentions import (
+from ..linking.hybrid.mentions import Affixes, gather_mentions
+from ..linking.hybrid.records import (
     BY_DEFINITION,
     BY_FIRST_WORDS,
     BY_GIVEN_NAME,
     BY_INITIALS,
     BY_SURNAME,
     EXACT,
-    Affixes,
-    gather_mentions,
 )
 from ..linking.knowledge import Knowledge
 from ..linking.naming import PERSON

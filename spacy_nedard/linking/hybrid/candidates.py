@@ -9,8 +9,9 @@ from ..knowledge import Knowledge
 from ..reading import Reading
 from ..text import ALL_CAPITALS, OPENS_SENTENCE
 from .features import FEATURES, borrow_features
-from .mentions import (
+from .records import (
     ANTECEDENT,
+    BACKOFF,
     BY_DEFINITION,
     BY_FIRST_WORDS,
     BY_GIVEN_NAME,
@@ -25,7 +26,7 @@ from .mentions import (
 )
 
 # The most candidates to take under each name: for a mention that is asked for, and for context.
-LIMITS = np.array([[30, 15, 4, 4, 1], [3, 2, 1, 2, 1]])
+LIMITS = np.array([[30, 15, 4, 4, 1, 4], [3, 2, 1, 2, 1, 0]])
 
 MIN_SHARE = 0.001  # Of a name's links. A guess with less is noise, and is dropped.
 _BLANK = np.zeros(1, FEATURES)
@@ -103,6 +104,10 @@ def _merge(
                 entities[row], feature = candidate.entity, features[row]
                 if slot == FALLBACK:
                     feature.fallback_prior += weight / (total + 1)
+                elif slot == BACKOFF:
+                    feature.backoff_prior += weight / (total + 1)
+                    feature.dropped_head = mention.dropped_head
+                    feature.dropped_tail = mention.dropped_tail
                 elif slot == QUALIFIED:
                     feature.qualified = 1
                     qualified = True

@@ -13,6 +13,7 @@ GROUPS = {
     "prior": (
         "links", "prior", "log_prior", "exact_prior", "case_prior", "case_fit", "spelling_prior",
         "entity_links", "entity_share", "name_share", "fallback_prior", "direct",
+        "backoff_prior", "dropped_head", "dropped_tail",
     ),
     "name": (
         "title", "label", "redirect", "alias", "bare_title", "bold", "listed", "cut_title",

@@ -15,8 +15,9 @@ from .coherence import add_coherence
 from .context import compare_senses, split_passages
 from .features import as_matrix
 from .keywords import match_keywords
-from .mentions import BY_DEFINITION, Affixes, gather_mentions
+from .mentions import Affixes, gather_mentions
 from .network import Network, Ranker, merge_passes, note_first_pass, probabilities
+from .records import BY_DEFINITION
 
 SHEET_MENTIONS = 2000  # Bounds the memory that a long text takes.
 HINT_WEIGHT = 1.0  # What a wrong kind of entity, by the recognizer's label, costs in log-odds.

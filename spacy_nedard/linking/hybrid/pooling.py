@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...compiled import loop, step
+from .antecedents import clear_table, find_slot
 from .candidates import log1p
-from .mentions import clear_table, find_slot
 
 
 def pool_names(

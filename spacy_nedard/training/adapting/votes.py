@@ -7,8 +7,9 @@ import numpy as np
 from ...index.index import Index
 from ...index.records import ALIAS, LABEL, STATED, TITLE
 from ...index.tables import owners_of
-from ...linking.hybrid.mentions import CORE, Affixes, gather_mentions
+from ...linking.hybrid.mentions import Affixes, gather_mentions
 from ...linking.hybrid.method import batch_places
+from ...linking.hybrid.records import CORE
 from ...linking.knowledge import Knowledge
 from ...linking.naming import KEYED_CANDIDATE, keyed_spans
 from ...linking.text import EMPTY_KEY
