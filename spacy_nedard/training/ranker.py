@@ -26,6 +26,7 @@ from .words import persons_file
 MIN_MENTIONS = 30_000  # With fewer, the shipped weights do better.
 FIRST_UNITS, SECOND_UNITS = 32, 64
 CORPUS_GROUPS = "usage", "senses", "kinship"  # Features that only a large corpus can give.
+TABLE_RECALL_WEIGHT = 2.0  # People list the entities that they expect, so a miss costs them more.
 GROUP_TEXTS = 150  # Share one handicap.
 
 logger = logging.getLogger("spacy_nedard")
@@ -62,7 +63,8 @@ def train_ranker(
     choices = Choices.joined(list(_choices(index, examples, handicaps, first, seed)))
     second = fit_network(choices, used, SECOND_UNITS, settings.epochs, generator)
     sample = choices.take(np.arange(0, len(choices), len(choices) // 50_000 + 1))
-    Ranker(first, second, best_threshold(sample, second)).save(folder)
+    threshold = best_threshold(sample, second, TABLE_RECALL_WEIGHT if settings.for_tables else 1)
+    Ranker(first, second, threshold).save(folder)
 
 
 def _choices(
@@ -93,12 +95,11 @@ def _choices(
             yield Choices(as_matrix(sheet.features)[rows].astype(np.float16), right, offsets)
 
 
-def best_threshold(choices: Choices, network: Network) -> float:
-    """The threshold with the highest F1, where a link on a NIL mention is a wrong one."""
+def best_threshold(choices: Choices, network: Network, recall_weight: float = 1.0) -> float:
+    """The threshold with the highest F-score, where a link on a NIL mention is a wrong one."""
     scores = probabilities(network.logits(choices.features.astype(np.float32)), choices.offsets)
     rows, best = Ranking(choices.offsets, np.arange(len(scores)), scores).best()
     order = np.argsort(-best)
-    f1 = np.cumsum(choices.right[rows[order]]) / (
-        np.arange(1, len(order) + 1) + choices.right.sum()
-    )
-    return round(float(best[order][f1.argmax()]), 2)
+    linked = np.arange(1, len(order) + 1)
+    merits = np.cumsum(choices.right[rows[order]]) / (linked + recall_weight * choices.right.sum())
+    return round(float(best[order][merits.argmax()]), 2)

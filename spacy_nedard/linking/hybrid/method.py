@@ -9,6 +9,7 @@ import numpy as np
 from ...index.tables import offsets_of, owners_of, ranges
 from ..batch import Batch, Ranking
 from ..knowledge import Knowledge
+from ..naming import PERSON
 from ..reading import Reading
 from .candidates import merge_candidates
 from .coherence import add_coherence
@@ -17,12 +18,12 @@ from .features import as_matrix
 from .keywords import match_keywords
 from .mentions import Affixes, gather_mentions
 from .network import Network, Ranker, merge_passes, note_first_pass, probabilities
-from .records import BY_DEFINITION
+from .records import BY_DEFINITION, BY_SURNAME
 
 SHEET_MENTIONS = 2000  # Bounds the memory that a long text takes.
 HINT_WEIGHT = 1.0  # What a wrong kind of entity, by the recognizer's label, costs in log-odds.
 UNCONFIRMED_COST = 0.4  # Editors link to redirects, and users want the item behind one.
-UNDEFINED_ACRONYM = 0.2  # Scales the scores of an acronym that stands for an unknown name.
+ORPHAN_SHARE = 0.25  # Scales the scores of an acronym or a surname that shortens an unknown name.
 
 
 @dataclass(frozen=True)
@@ -87,15 +88,17 @@ class Hybrid:
         counts, entities, scores = (np.concatenate(part) for part in zip(*parts, strict=True))
         places = batch_places(mentions)
 
-        # An acronym that the text spells out means what its long form means.
-        defined = mentions["relation"][places] == BY_DEFINITION
-        longer = mentions["antecedent"][places]
-        known = defined & (counts[longer] > 0)
-        places = np.where(known, longer, places)
+        # An acronym that the text spells out means what its long form means, and the surname of
+        # an unknown person is unlikely to be anyone that we know.
+        relations, longer = mentions["relation"][places], mentions["antecedent"][places]
+        defined, known = relations == BY_DEFINITION, counts[longer] > 0
+        personal = (relations == BY_SURNAME) & (mentions["antecedent_person"][places] >= PERSON)
+        orphans = (defined | personal & (longer < places)) & ~known
+        places = np.where(defined & known, longer, places)
         offsets, rows = ranges(offsets_of(counts)[places], counts[places])
         scores = scores[rows]
-        if defined.any():
-            scores[(defined & ~known)[owners_of(offsets)]] *= UNDEFINED_ACRONYM
+        if orphans.any():
+            scores[orphans[owners_of(offsets)]] *= ORPHAN_SHARE
         return Ranking(offsets, entities[rows], scores)
 
     def logits(self, sheet: Sheet, batch: Batch) -> np.ndarray:
