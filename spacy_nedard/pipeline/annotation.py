@@ -1,7 +1,8 @@
 """Writes IDs and scores to Docs, in the ways that lose nothing else and take least time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress, pairwise, repeat
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -37,7 +38,7 @@ def write_links(
         rows = slice(low, high)
         _write_ids(doc, firsts[rows], lasts[rows], places[rows], ids[rows], settings)
         # What `span._` does, many times faster.
-        keys = zip(repeat("._."), repeat(SCORE), starts[rows], ends[rows])
+        keys: Iterable[Any] = zip(repeat("._."), repeat(SCORE), starts[rows], ends[rows])
         doc.user_data.update(zip(keys, scores[rows], strict=True))
 
 

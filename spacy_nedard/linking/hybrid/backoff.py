@@ -37,7 +37,7 @@ def _add_backoffs(
         key = _reordered(points, tokens, first, last, characters)
         if find_row(names, buckets, key) >= 0:
             _note(mention, key, np.int64(0), np.int64(0))
-        for dropped in range(1, min(last - first - 2, MAX_DROPPED) + 1):
+        for dropped in range(1, min(int(last - first) - 2, MAX_DROPPED) + 1):
             for head in range(dropped, -1, -1):
                 start, stop = first + head, last - dropped + head
                 opens_well = tokens[start].capitals or not tokens[first].capitals
