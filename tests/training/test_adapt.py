@@ -168,7 +168,7 @@ def test_fine_tuning_starts_from_the_given_weights(index):
 
 
 def test_nil_labels_teach_the_ranker_and_enough_of_them_the_threshold(index, monkeypatch):
-    monkeypatch.setattr(tuning, "_best_threshold", lambda *_: 0.99)
+    monkeypatch.setattr(tuning, "best_threshold", lambda *_: 0.99)
     base = Ranker.read(index.store)
 
     def tuned(count):
