@@ -1,7 +1,7 @@
 """Trains `hybrid`'s ranker on the fold's articles, against an index that has not seen them."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 
@@ -14,6 +14,7 @@ from ..linking.hybrid.features import FIRST_PASS_WIDTH, NAMES, as_matrix, column
 from ..linking.hybrid.mentions import Affixes, gather_mentions
 from ..linking.hybrid.method import make_sheets
 from ..linking.hybrid.network import Network, Ranker, probabilities
+from ..linking.knowledge import Knowledge
 from ..progress import track
 from .corpus import read_shards, view
 from .examples import Example, make_examples
@@ -74,8 +75,8 @@ def _choices(
     first: Network | None,
     seed: int,
 ) -> Iterator[Choices]:
-    """The mentions that have candidates, with all features if the `first` network is there."""
-    random, affixes = Random(seed), Affixes.of(index.characters)
+    """Each group of examples is seen under a handicap of its own."""
+    random = Random(seed)
     for start in track(range(0, len(examples), GROUP_TEXTS), "Preparing examples"):
         group = examples[start : start + GROUP_TEXTS]
         (handicap,) = random.choices(list(handicaps), list(handicaps.values()))
@@ -83,16 +84,29 @@ def _choices(
         spans = [[mention[:2] for mention in example.mentions] for example in group]
         batch = Batch.of([example.text for example in group], spans)
         gold = np.array([mention[2] for example in group for mention in example.mentions])
-        for sheet in make_sheets(knowledge, *gather_mentions(knowledge, batch, affixes)):
-            given = sheet.mentions["given"][owners_of(sheet.offsets)]
-            rows = (
-                np.flatnonzero(given >= 0)
-                if first is None
-                else sheet.add_first_pass(knowledge, first)
-            )
-            right = knowledge.original(sheet.entities[rows]) == gold[given[rows]]
-            offsets = np.unique(rows.searchsorted(sheet.offsets))
-            yield Choices(as_matrix(sheet.features)[rows].astype(np.float16), right, offsets)
+        yield from make_choices(knowledge, batch, gold, first, knowledge.original)
+
+
+def make_choices(
+    knowledge: Knowledge,
+    batch: Batch,
+    gold: np.ndarray,
+    first: Network | None,
+    original: Callable[[np.ndarray], np.ndarray] = np.asarray,
+) -> Iterator[Choices]:
+    """The mentions that have candidates, with all features if the `first` network is there.
+
+    `gold` has each mention's entity, and `original` gives candidates the numbers that it uses.
+    """
+    affixes = Affixes.of(knowledge.index.characters)
+    for sheet in make_sheets(knowledge, *gather_mentions(knowledge, batch, affixes)):
+        given = sheet.mentions["given"][owners_of(sheet.offsets)]
+        rows = (
+            np.flatnonzero(given >= 0) if first is None else sheet.add_first_pass(knowledge, first)
+        )
+        right = original(sheet.entities[rows]) == gold[given[rows]]
+        offsets = np.unique(rows.searchsorted(sheet.offsets))
+        yield Choices(as_matrix(sheet.features)[rows].astype(np.float16), right, offsets)
 
 
 def best_threshold(choices: Choices, network: Network, recall_weight: float = 1.0) -> float:

@@ -5,13 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...index.index import Index
-from ...index.tables import owners_of
-from ...linking.hybrid.features import as_matrix
-from ...linking.hybrid.mentions import Affixes, gather_mentions
-from ...linking.hybrid.method import make_sheets
 from ...linking.hybrid.network import Network, Ranker
 from ..fitting import STEP_MENTIONS, Choices, fit_network
-from ..ranker import best_threshold
+from ..ranker import best_threshold, make_choices
 from .labelled import Labelled, batches, deal
 from .priors import Corrected
 
@@ -47,18 +43,9 @@ def _tune(network: Network, choices: Choices) -> Network:
 def _choices(
     index: Index, documents: Sequence[Labelled], votes: np.ndarray, first: Network | None
 ) -> Iterator[Choices]:
-    """The mentions that have candidates. A label that voted for itself would teach nothing."""
-    affixes, folds = Affixes.of(index.characters), deal(len(documents), FOLDS)
+    """Each fold is seen without its votes: a label that voted for itself would teach nothing."""
+    folds = deal(len(documents), FOLDS)
     for fold in range(FOLDS):
         knowledge = Corrected(index, votes[folds[votes["document"]] != fold])
         for batch, gold in batches([documents[i] for i in np.flatnonzero(folds == fold).tolist()]):
-            for sheet in make_sheets(knowledge, *gather_mentions(knowledge, batch, affixes)):
-                given = sheet.mentions["given"][owners_of(sheet.offsets)]
-                rows = np.flatnonzero(given >= 0)
-                if first is not None:
-                    rows = np.intersect1d(rows, sheet.add_first_pass(knowledge, first))
-                yield Choices(
-                    as_matrix(sheet.features)[rows].astype(np.float16),
-                    sheet.entities[rows] == gold[given[rows]],
-                    np.unique(rows.searchsorted(sheet.offsets)),
-                )
+            yield from make_choices(knowledge, batch, gold, first)
