@@ -12,6 +12,8 @@ from platformdirs import user_data_path
 
 from .errors import NedardError
 
+_COPY_BYTES = 16 << 20  # Linux caches large writes in large pages, which are quick to map.
+
 
 def data_folder() -> Path:
     """The folder of named indexes and downloads: `NEDARD_HOME`, or the user's data folder."""
@@ -50,6 +52,11 @@ def landed(target: Path) -> Path:
     if not target.exists() and _set_aside(target.resolve()).exists():
         return _set_aside(target.resolve())
     return target
+
+
+def copy_for_mapping(source: Path, target: Path) -> None:
+    with source.open("rb") as original, target.open("wb") as copy:
+        shutil.copyfileobj(original, copy, _COPY_BYTES)
 
 
 def _set_aside(target: Path) -> Path:

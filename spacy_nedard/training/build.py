@@ -3,7 +3,6 @@
 import dataclasses
 import os
 import re
-import shutil
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -18,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from ..about import __version__
 from ..errors import NedardError
-from ..files import landing
+from ..files import copy_for_mapping, landing
 from ..index.store import MANIFEST, write_manifest
 from ..sources.titles import Site
 from ..sources.wikipedia import read_shared_site
@@ -41,7 +40,6 @@ from .vectors import train_vectors
 from .words import build_vocabulary
 
 MIN_MEMORY = 2 << 30
-COPY_BYTES = 16 << 20  # Linux caches large writes in large pages, which are quick to map.
 
 
 @dataclass(frozen=True)
@@ -91,8 +89,7 @@ def build_index(
         with landing(output) as draft:
             draft.mkdir()
             for file in (file for stage in stages for file in stage.path.glob("*.npy")):
-                with file.open("rb") as source, (draft / file.name).open("wb") as copy:
-                    shutil.copyfileobj(source, copy, COPY_BYTES)
+                copy_for_mapping(file, draft / file.name)
             write_manifest(draft, _facts(inputs, site, language, settings, stages))
 
 

@@ -1,18 +1,17 @@
 """Writes an adapted index: the base's files, with new name tables and a new ranker."""
 
 import os
-import shutil
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import NedardError
-from ...files import landed, landing
+from ...files import copy_for_mapping, landed, landing
 from ...index.index import Index
 from ...index.store import write_manifest
 from ...linking.hybrid.network import Ranker
-from ..build import COPY_BYTES, is_replaceable
+from ..build import is_replaceable
 from .labelled import Labelled
 from .priors import Corrected
 from .tuning import tune_ranker
@@ -83,8 +82,7 @@ def _share(source: Path, target: Path) -> None:
     try:
         os.link(source.resolve(), target)
     except OSError:
-        with source.open("rb") as original, target.open("wb") as copy:
-            shutil.copyfileobj(original, copy, COPY_BYTES)
+        copy_for_mapping(source, target)
 
 
 def _facts(base: dict[str, Any], adaptation: Adaptation, sources: Sequence[Path]) -> dict[str, Any]:
