@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from threadpoolctl import ThreadpoolController
 
+from ..batching import batched
 from ..errors import NedardError
 from ..sources.lines import LineError
 from .formats import Format, Linked
 from .recipe import Recipe
-from .records import Reader, Record, Report, Unparsed, batched
+from .records import Reader, Record, Report, Unparsed, record_weight
 
 if TYPE_CHECKING:
     from .annotators import Annotator
@@ -45,7 +46,7 @@ class Job:
         linked: list[Linked] = []
         # Each worker has one core: BLAS threads would only take time from the others.
         with libraries.limit(limits=1), annotator.scope():
-            for part in batched(records, lambda record: len(record.text), LINKED_AT_ONCE):
+            for part in batched(records, record_weight, LINKED_AT_ONCE):
                 results = annotator.annotate([record.text for record in part])
                 linked += (Linked(r, *result) for r, result in zip(part, results, strict=True))
             piece = self.format.encode(linked, annotator.linker) if linked else b""

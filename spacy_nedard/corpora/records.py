@@ -97,22 +97,14 @@ class Reader:
                 yield file, number, {**origin, self.text_field: text}
 
 
-def unparsed_length(item: Unparsed) -> int:
+def unparsed_weight(item: Unparsed) -> int:
     content = item[2]
-    return len(content) if isinstance(content, str) else sum(map(len, content.values()))
+    length = len(content) if isinstance(content, str) else sum(map(len, content.values()))
+    return length + RECORD_COST
 
 
-def batched(items: Iterable[Any], length: Callable[[Any], int], size: int) -> Iterator[list[Any]]:
-    """Lists of `items` that end as soon as they hold `size` characters."""
-    batch, total = [], 0
-    for item in items:
-        batch.append(item)
-        total += length(item) + RECORD_COST
-        if total >= size:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
+def record_weight(record: Record) -> int:
+    return len(record.text) + RECORD_COST
 
 
 def _peek(lines: Lines) -> tuple[str, Lines]:

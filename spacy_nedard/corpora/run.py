@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+from ..batching import batched
 from ..errors import NedardError
 from ..progress import track
 from ..sources.lines import Source
@@ -14,7 +15,7 @@ from .formats import Format
 from .job import Job, Outcome
 from .outputs import check_output, open_output
 from .recipe import Recipe
-from .records import Reader, Report, batched, unparsed_length
+from .records import Reader, Report, unparsed_weight
 
 BATCH_CHARACTERS = 250_000
 
@@ -65,7 +66,7 @@ def link_corpus(
     check_output(output, [*sources, *recipe.entities])
     tally = Tally(report)
     with closing(reader.scan(sources, tally.problem)) as records, open_output(output) as file:
-        batches = batched(track(records, "Linking", unit="doc"), unparsed_length, BATCH_CHARACTERS)
+        batches = batched(track(records, "Linking", unit="doc"), unparsed_weight, BATCH_CHARACTERS)
         first = next(batches, [])  # Sent even if empty, so that a bad recipe is always found.
         uniform = len(sources) == 1 and not any(isinstance(item[2], str) for item in first)
         format = format.fit(reader.parse(first, report=lambda _: None), uniform)

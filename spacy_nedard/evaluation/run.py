@@ -1,11 +1,12 @@
 """One pass over the benchmarks, a batch of documents at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from ..batching import batched
 from ..errors import NedardError
 from ..index.index import Index
 from ..linking.knowledge import Knowledge
@@ -46,7 +47,7 @@ class Evaluation:
         for path, name in zip(paths, distinct_names(paths), strict=True):
             own = Results()
             documents = track(self.read(path, self.index), name, unit=" documents")
-            for batch in _batches(documents, self.batch_characters):
+            for batch in batched(documents, lambda each: len(each.text) + 1, self.batch_characters):
                 self._add(Gold.of(batch, knowledge), own.sets, results)
             if not any(result.mentions for result in own.sets.values()):
                 raise NedardError(f"'{path}' has no mention with an ID, so nothing can be scored.")
@@ -96,19 +97,6 @@ class Evaluation:
             return system(documents)
         with clock.timing(name, "words", sum(len(each.text.split()) for each in documents)):
             return system(documents)
-
-
-def _batches(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
-    batch: list[Document] = []
-    size = 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text) + 1
-        if size >= characters:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def distinct_names(paths: Sequence[Path]) -> list[str]:

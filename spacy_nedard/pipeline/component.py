@@ -13,6 +13,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ..batching import batched
 from ..errors import NedardError
 from ..files import landing
 from ..ids import NIL
@@ -71,7 +72,7 @@ class NedardLinker(Pipe):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in _batches(stream, batch_size):
+        for docs in batched(stream, len, BATCH_TOKENS, batch_size):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:
@@ -225,15 +226,3 @@ def _checked(found: Found, arrays: DocArrays, finder: str) -> Found:
             "Count tokens from the start of the batch, as `arrays.offsets` does."
         )
     return Found(firsts, lasts, stays)
-
-
-def _batches(stream: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
-    docs, tokens = [], 0
-    for doc in stream:
-        docs.append(doc)
-        tokens += len(doc)
-        if len(docs) >= size or tokens >= BATCH_TOKENS:
-            yield docs
-            docs, tokens = [], 0
-    if docs:
-        yield docs

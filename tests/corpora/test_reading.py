@@ -5,11 +5,8 @@ import lzma
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from spacy_nedard.corpora import annotators, records
-from spacy_nedard.corpora.records import RECORD_COST, batched
 
 TEXTS = ["Angela Merkel flew to Japan.", "nothing here"]
 JSONL = "".join(json.dumps({"text": text}) + "\n" for text in TEXTS)
@@ -102,12 +99,3 @@ def test_an_empty_table_is_no_error_but_a_bad_index_is(link, name):
 def test_missing_inputs(link):
     assert "no file or folder 'a.txt'" in link("a.txt").err
     assert "has no file that ends in" in link(".").err
-
-
-@given(st.lists(st.integers(0, 300)), st.integers(1, 500))
-def test_batches_keep_all_and_end_once_full(lengths, size):
-    batches = list(batched(lengths, int, size))
-    assert sum(batches, []) == lengths
-    weights = [[length + RECORD_COST for length in batch] for batch in batches]
-    assert all(sum(batch[:-1]) < size for batch in weights)
-    assert all(sum(batch) >= size for batch in weights[:-1])
