@@ -5,6 +5,7 @@ import io
 import json
 import math
 import mmap
+import threading
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +23,7 @@ EVALUATION = "evaluation.json"
 _EDGE = 4096
 _LARGE_PAGE_BYTES = 512 << 20  # The start of a file, which is most used, is read in large pieces.
 _REMEDY = "Copy the index again, or rebuild it with `nedard build`."
+_parsing_header = threading.Lock()  # NumPy uses `ast`, which Python 3.11 breaks between threads.
 
 Buffer = bytes | mmap.mmap
 
@@ -229,6 +231,7 @@ def _edge_digest(content: Buffer) -> str:
 def _view(content: Buffer) -> np.ndarray:
     header = io.BytesIO(content[:_EDGE])
     np.lib.format.read_magic(header)
-    shape, by_column, dtype = np.lib.format.read_array_header_1_0(header)
+    with _parsing_header:
+        shape, by_column, dtype = np.lib.format.read_array_header_1_0(header)
     array = np.frombuffer(content, dtype, math.prod(shape), header.tell())
     return array.reshape(shape, order="F" if by_column else "C")
