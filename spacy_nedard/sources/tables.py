@@ -42,12 +42,7 @@ class Row(dict[str, Any]):
     is the file's: None for JSONL and for a table of one column.
     """
 
-    spellings: Mapping[str, str] = {}
     separator: str | None = None
-
-    def as_written(self) -> dict[str, Any]:
-        """The same values, all under the names that the file gives them."""
-        return {self.spellings.get(column, column): value for column, value in self.items()}
 
 
 def read_rows(
@@ -131,13 +126,10 @@ class Table:
                 names = list(fields)
                 columns = self.columns(names)
                 fault = self.header_problem(names, columns)
-                spellings = dict(zip(columns, names, strict=True))
             if fault:
                 self.report(number, fault)
                 continue
-            row = Row(zip(columns, fields.values(), strict=True))
-            row.spellings = spellings
-            yield number, row
+            yield number, Row(zip(columns, fields.values(), strict=True))
 
     def delimited_rows(self, lines: Lines) -> Iterator[tuple[int, Row]]:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_LENGTH))
@@ -146,14 +138,12 @@ class Table:
         columns = self.columns(names)
         if problem := self.header_problem(names, columns):
             raise LineError(self.name, header_number, problem)
-        spellings = dict(zip(columns, names, strict=True))
         width = len(columns)
         least = max((columns.index(column) + 1 for column in self.required), default=1)
         for number, cells in _records(lines, separator, width, least, self.report):
             if width > 1 and cells[0].lstrip("\ufeff") == names[0] and cells[1:] == names[1:]:
                 continue
             row = Row(zip(columns, cells, strict=True))
-            row.spellings = spellings
             row.separator = separator[0] if separator != _NO_SEPARATOR else None
             yield number, row
 

@@ -68,14 +68,14 @@ def test_stream_is_left_open():
     assert not source.closed
 
 
-def test_spelling_order_and_every_cell_are_kept():
+def test_order_and_every_cell_are_kept():
     [row] = rows("Note,,Note, TEXT\n1,2,3,4\n", ["text"])
     assert row["text"] == "4"
-    assert list(pickle.loads(pickle.dumps(row)).as_written().items()) == [
+    assert list(row.items()) == [
         ("Note", "1"),
         ("(column 2)", "2"),
         ("Note (column 3)", "3"),
-        (" TEXT", "4"),
+        ("text", "4"),
     ]
 
 
