@@ -8,7 +8,9 @@ from pathlib import Path
 from ..errors import NedardError
 from .compressed import read_lines
 
-_VALUE = rb"(?:_binary )?'[^'\\]*(?:(?:\\.|'')[^'\\]*)*'|[\w.+-]+"
+# MySQL's limits on a table and on a BLOB. A pattern keeps some 200 bytes for each repetition.
+_MAX_COLUMNS, _MAX_ESCAPES = 4096, 65_535
+_VALUE = rb"(?:_binary )?'[^'\\]*(?:(?:\\.|'')[^'\\]*){0,%d}'|[\w.+-]+" % _MAX_ESCAPES
 _STATEMENT = re.compile(
     rb"\s*(?:CREATE TABLE(?: IF NOT EXISTS)? `?(?P<created>\w+)`?"
     rb"|INSERT INTO `?(?P<filled>\w+)`? (?:\((?P<columns>[^()]*)\) )?VALUES)",
@@ -64,6 +66,8 @@ def read_rows(path: Path, table: str, wanted: Sequence[str]) -> Iterator[tuple[b
             if statement["filled"]:
                 columns = re.findall(rb"\w+", statement["columns"] or b"") or columns
                 names = tuple(column.decode() for column in columns) or tuple(wanted)
+                if len(names) > _MAX_COLUMNS:
+                    raise NedardError(f"'{path}' names {len(names):,} columns. {remedy}")
                 if missing := [column for column in wanted if column not in names]:
                     raise NedardError(f"'{path}' has no column `{missing[0]}`. {remedy}")
                 row = _row_pattern(names, tuple(wanted))
@@ -101,7 +105,8 @@ def _row_pattern(columns: tuple[str, ...], wanted: tuple[str, ...]) -> re.Patter
         b"(?P<%b>%b)" % (name.encode(), _VALUE) if name in wanted else b"(?:%b)" % _VALUE
         for name in dict.fromkeys(columns)
     ]
-    return re.compile(rb"\s*\(%b(?:, ?(?:%b))*\),?" % (b", ?".join(values), _VALUE), re.DOTALL)
+    others = rb"(?:, ?(?:%b)){0,%d}" % (_VALUE, _MAX_COLUMNS)
+    return re.compile(rb"\s*\(%b%b\),?" % (b", ?".join(values), others), re.DOTALL)
 
 
 def _to_number(literal: bytes, path: Path) -> int:

@@ -1,4 +1,5 @@
 import contextlib
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -88,3 +89,22 @@ def test_damage_gives_rows_or_a_clear_error(save, start, length, junk):
     with contextlib.suppress(NedardError):
         rows = list(read_page_table(save(OLD_PAGE[:start] + junk + OLD_PAGE[start + length :])))
         assert len(rows) <= 3
+
+
+@pytest.mark.parametrize("start", [b"(1,0,'", b"(1,0,'a',0,"])
+@pytest.mark.parametrize("piece", [b"(", b"'", b"\\", b"1,"])
+def test_a_row_that_never_closes_is_refused_in_little_memory(save, start, piece):
+    path = save(b"INSERT INTO `page` VALUES " + start + piece * 1_000_000)
+    tracemalloc.start()
+    try:
+        with pytest.raises(NedardError, match="cut off"):
+            list(read_page_table(path))
+        assert tracemalloc.get_traced_memory()[1] < 50 << 20
+    finally:
+        tracemalloc.stop()
+
+
+def test_more_columns_than_mysql_allows_are_refused(save):
+    columns = ",".join(f"c{number}" for number in range(5000))
+    with pytest.raises(NedardError, match="5,000 columns"):
+        list(read_page_table(save(f"INSERT INTO `page` ({columns}) VALUES (1);".encode())))
