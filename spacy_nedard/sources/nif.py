@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import quote
 
 from rdflib import RDF, XSD, Graph, Literal, Namespace, URIRef
@@ -37,13 +38,22 @@ class NifDocument:
     spans: tuple[NifSpan, ...] = ()
 
 
+class _PrefixlessGraph(Graph):
+    def bind(self, *arguments: Any, **options: Any) -> None:
+        """Forget the file's prefixes, which rdflib would file in quadratic time."""
+
+
+# rdflib grows a literal with `+=`, which in Python 3.11 copies it until the function has warmed up.
+Graph().parse(data="<a> <b> " + ", ".join(['""'] * 16) + " .", format="turtle", publicID=_BASE)
+
+
 def read_nif(data: str, name: str = "The NIF") -> list[NifDocument]:
     """The documents of a Turtle string, in order of URI. Nothing is fetched.
 
     Spans are in order of place. Of several URIs for one span, Wikidata's is taken first, then
     Wikipedia's or DBpedia's. Messages call the data `name`.
     """
-    graph = Graph()
+    graph = _PrefixlessGraph()
     try:
         graph.parse(data=data.removeprefix("\ufeff") + "\n", format="turtle", publicID=_BASE)
     except Exception as error:  # rdflib's parser raises assertion and index errors too.

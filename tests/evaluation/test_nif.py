@@ -75,3 +75,16 @@ def test_damaged_input_is_read_soundly_or_refused(place, length, insertion):
         found = read_nif(SAMPLE[:place] + insertion + SAMPLE[place + length :])
         assert all(0 <= s.start < s.end <= len(d.text) for d in found for s in d.spans)
         assert [d.text for d in read_nif(write_nif(found))] == [d.text for d in found]
+
+
+@pytest.mark.parametrize("opening", ["[ <a> ", "( ", '"""', "<"])
+def test_deep_or_unclosed_markup_is_refused(opening):
+    with pytest.raises(NedardError, match="not valid Turtle"):
+        read_nif(f"{PREFIXES} <d> nif:isString {opening * 100_001}")
+
+
+def test_many_prefixes_and_lines_finish():
+    prefixes = "".join(f"@prefix p{number}: <http://x/{number}#> .\n" for number in range(30_000))
+    text = "a\n" * 300_000
+    (document,) = read_nif(f'{PREFIXES}{prefixes} <d> nif:isString """{text}""" .')
+    assert document.text == text
