@@ -1,11 +1,13 @@
 """Where indexes live, and writes that land whole or not at all."""
 
 import errno
+import glob
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -13,6 +15,7 @@ from platformdirs import user_data_path
 from .errors import NedardError
 
 _COPY_BYTES = 16 << 20  # Linux caches large writes in large pages, which are quick to map.
+_ABANDONED_SECONDS = 24 * 3600  # A younger draft may be that of a writer that still runs.
 
 
 def data_folder() -> Path:
@@ -31,6 +34,7 @@ def landing(target: Path) -> Iterator[Path]:
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.draft")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned_drafts(target)
         yield draft
         if draft.is_dir() and target.is_dir():
             _remove(_set_aside(target))
@@ -57,6 +61,14 @@ def landed(target: Path) -> Path:
 def copy_for_mapping(source: Path, target: Path) -> None:
     with source.open("rb") as original, target.open("wb") as copy:
         shutil.copyfileobj(original, copy, _COPY_BYTES)
+
+
+def _remove_abandoned_drafts(target: Path) -> None:
+    """A writer that is killed leaves its draft, which may be as large as an index."""
+    for draft in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.draft"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                _remove(draft)
 
 
 def _set_aside(target: Path) -> Path:
