@@ -65,9 +65,9 @@ def _build_starter(path: Path) -> None:
         return
     tempfile.TemporaryFile(dir=path.parent).close()
     logger.warning(
-        "Building the starter index, once, in %s. It is a demonstration that knows a few "
-        "thousand well-known entities. For real work, run `nedard build simplewiki` (or enwiki) "
-        'and set config={"index": "simplewiki"}.',
+        "Building the starter index, once, in %s. That can take a minute. It is a demonstration "
+        "that knows about 1,100 well-known entities. For real work, run `nedard build simplewiki` "
+        '(or enwiki) and pass --index simplewiki, or config={"index": "simplewiki"} in spaCy.',
         path,
     )
     command = [sys.executable, "-m", "spacy_nedard.training.starter", str(path)]
