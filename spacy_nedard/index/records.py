@@ -48,7 +48,7 @@ CANDIDATE = np.dtype(
         ("capitalised", np.float32),  # ...and those of them that begin with a capital.
         ("repeats", np.float32),  # Unlinked mentions in articles that link to the entity.
         ("spelt", np.float32),  # Its links in the commonest spelling...
-        ("spelling", np.uint16),  # ...which is this one.
+        ("spelling", np.uint16),  # ...which is this one; 0 stands for any.
         ("stated_spelling", np.uint16),  # That of the title, or else the label or a redirect.
         ("kinds", np.uint32),
     ]

@@ -231,6 +231,8 @@ def _join_pieces(
         ] == ord(".")
         if kinds == _COMMON or first == last and tokens[first].length == 1 and not is_initial:
             continue
+        if first == last and _is_title(tokens, words, pieces, here):
+            continue
         personal = (
             words[first].given_name >= GIVEN_NAME or is_initial and first == last
         ) and not tokens[first].shape & ALL_CAPITALS
@@ -264,6 +266,17 @@ def _join_pieces(
             starts[count], ends[count] = tokens[first].start, end
             count += 1
     return count
+
+
+@step
+def _is_title(tokens: np.ndarray, words: np.ndarray, pieces: np.ndarray, after: int) -> bool:
+    """Whether the word before `pieces[after]` is an everyday noun, as in "Senator Ada Hill"."""
+    title = pieces[after - 1].first
+    if after == len(pieces) or pieces[after].first != title + 1 or not goes_on(tokens, title + 1):
+        return False
+    is_everyday = words[title].capitalised < 0.8 and words[title].given_name < GIVEN_NAME
+    is_named = tokens[title + 1].capitals > 0 and words[title + 1].given_name >= GIVEN_NAME
+    return is_everyday and is_named and not tokens[title].shape & ALL_CAPITALS
 
 
 @step

@@ -8,6 +8,7 @@ from ..index import records
 from ..index.index import Index
 from ..index.records import DESCRIBED, KEYWORDS, LABEL, PROFILE, STATED
 from ..index.tables import offsets_of, read_only
+from ..linking.hybrid.records import EXACT, KEYS
 from ..linking.knowledge import Knowledge, Matches
 from ..linking.own import ALIAS_SHARE, DEFAULT_WEIGHT
 from ..linking.profiles import make_profiles, unit_bytes
@@ -15,6 +16,7 @@ from ..linking.profiles import make_profiles, unit_bytes
 _FAMOUS = 0.02  # Share of the entities, the most linked, that a small table is likely to have.
 _TABLE_KINDS = STATED | records.SHORTENED | records.LAST_WORD | records.FIRST_WORD
 _WELL_KNOWN_CONTEXTS = 15  # From so many, an entity's keywords are like those that people choose.
+_LONE_DECOYS = 0.1  # A listed name that nothing else has is seldom a chance match.
 _TOLD_WEIGHTS = 50, 100  # The range of a keyword's weight when a table gives it.
 _WEIGHT_ERROR = 3.5  # A table's weight is off by a factor of up to e to this power.
 
@@ -25,14 +27,15 @@ class Handicap:
     listed: float  # Share of the rest that are known only as a row of a table would tell...
     told_words: int = 0  # ...with up to so many context words beside the description...
     weighted: bool = False  # ...and a rough guess at how common they are.
+    decoys: float = 0.0  # Share of the names that an unrelated, listed entity has too.
 
 
 # Each with its share of the examples: for an index with vectors, and for the default weights.
 HANDICAPS = {
     Handicap(0.0, 0.0): 0.55,
     Handicap(0.08, 0.0): 0.30,
-    Handicap(0.03, 0.3): 0.08,
-    Handicap(0.03, 0.3, 10): 0.07,
+    Handicap(0.03, 0.4, decoys=0.1): 0.09,
+    Handicap(0.03, 0.4, 10, decoys=0.1): 0.06,
 }
 TABLE_HANDICAPS = {
     Handicap(0.2, 0.0): 0.15,
@@ -64,23 +67,33 @@ class Handicapped(Knowledge):
     def match(self, keys: np.ndarray, limit: int | np.ndarray | None = None) -> Matches:
         names, offsets, candidates = super().match(keys, limit)
         handicap, entities = self.handicap, candidates["entity"]
-        profiles = self.index.store["profiles"]
-        if handicap.told_words:
-            listable = profiles["contexts"][entities] >= _WELL_KNOWN_CONTEXTS
-        else:
-            listable = profiles["traits"][entities] & DESCRIBED > 0
-        listed = listable & (self._draw(entities, 2) < handicap.listed)
+        listed = self._is_listable(entities) & (self._draw(entities, 2) < handicap.listed)
         famous = entities < _FAMOUS * len(self.index)
         kept = self._draw(entities, 1) >= handicap.hidden * np.where(famous, 0.25, 1)
         kept &= listed | (handicap.listed < 1)
         kept &= ~listed | (candidates["kinds"] & _TABLE_KINDS > 0) | (candidates["links"] > 2)
         candidates, listed = candidates[kept], listed[kept]
         candidates[listed] = self._as_listed(candidates[listed])
-        return Matches(names, offsets_of(kept)[offsets], candidates)
+        offsets = offsets_of(kept)[offsets]
+
+        strangers = (self._draw(keys, 8) * _FAMOUS * len(self.index)).astype(np.int64)
+        rates = handicap.decoys * np.where(np.diff(offsets) > 0, 1, _LONE_DECOYS)
+        has_decoy = (self._draw(keys, 7) < rates) & (np.arange(len(keys)) % KEYS == EXACT)
+        has_decoy[has_decoy] = self._is_listable(strangers[has_decoy])
+        decoys = np.zeros(has_decoy.sum(), candidates.dtype)
+        decoys["entity"], decoys["kinds"] = strangers[has_decoy], LABEL
+        candidates = np.insert(candidates, offsets[:-1][has_decoy], self._as_listed(decoys))
+        return Matches(names, offsets + offsets_of(has_decoy), candidates)
+
+    def _is_listable(self, entities: np.ndarray) -> np.ndarray:
+        profiles = self.index.store["profiles"]
+        if self.handicap.told_words:
+            return profiles["contexts"][entities] >= _WELL_KNOWN_CONTEXTS
+        return profiles["traits"][entities] & DESCRIBED > 0
 
     def _draw(self, entities: np.ndarray, salt: int) -> np.ndarray:
         """A number from 0 to 1 that is fixed for each entity."""
-        mixed = (entities.astype(np.int64) + (self.seed * 8 + salt << 24)) * 0x5851F42D4C957F2D
+        mixed = (entities.astype(np.int64) + (self.seed * 16 + salt << 24)) * 0x5851F42D4C957F2D
         return ((mixed ^ mixed >> 29) * 0x2545F4914F6CDD1D >> 40 & 0xFFFF) / 0x10000
 
     def _as_listed(self, candidates: np.ndarray) -> np.ndarray:

@@ -27,7 +27,8 @@ from .words import persons_file
 MIN_MENTIONS = 30_000  # With fewer, the shipped weights do better.
 FIRST_UNITS, SECOND_UNITS = 32, 64
 CORPUS_GROUPS = "usage", "senses", "kinship"  # Features that only a large corpus can give.
-TABLE_RECALL_WEIGHT = 2.0  # People list the entities that they expect, so a miss costs them more.
+RECALL_WEIGHT = 1.5  # The examples hold more impostors than real text, so F1 would ask too much.
+TABLE_RECALL_WEIGHT = 2.0  # People list the entities that they expect to meet.
 GROUP_TEXTS = 150  # Share one handicap.
 
 logger = logging.getLogger("spacy_nedard")
@@ -64,7 +65,9 @@ def train_ranker(
     choices = Choices.joined(list(_choices(index, examples, handicaps, first, seed)))
     second = fit_network(choices, used, SECOND_UNITS, settings.epochs, generator)
     sample = choices.take(np.arange(0, len(choices), len(choices) // 50_000 + 1))
-    threshold = best_threshold(sample, second, TABLE_RECALL_WEIGHT if settings.for_tables else 1)
+    threshold = best_threshold(
+        sample, second, TABLE_RECALL_WEIGHT if settings.for_tables else RECALL_WEIGHT
+    )
     Ranker(first, second, threshold).save(folder)
 
 
@@ -109,7 +112,9 @@ def make_choices(
         yield Choices(as_matrix(sheet.features)[rows].astype(np.float16), right, offsets)
 
 
-def best_threshold(choices: Choices, network: Network, recall_weight: float = 1.0) -> float:
+def best_threshold(
+    choices: Choices, network: Network, recall_weight: float = RECALL_WEIGHT
+) -> float:
     """The threshold with the highest F-score, where a link on a NIL mention is a wrong one."""
     scores = probabilities(network.logits(choices.features.astype(np.float32)), choices.offsets)
     rows, best = Ranking(choices.offsets, np.arange(len(scores)), scores).best()

@@ -159,8 +159,9 @@ def _merge(
 @step
 def _note_spelling(feature: Record, candidate: Record, spelling: int) -> float:
     """Return a guess at the candidate's links in this very spelling."""
-    usual = candidate.spelling == spelling
-    stated = candidate.stated_spelling == spelling and candidate.kinds & STATED > 0
+    unknown = candidate.spelling == 0
+    usual = unknown or candidate.spelling == spelling
+    stated = (unknown or candidate.stated_spelling == spelling) and candidate.kinds & STATED > 0
     feature.same_spelling, feature.stated_spelling = usual, stated
     feature.exact_title = stated and candidate.kinds & TITLE > 0
     links = candidate.spelt if usual else (candidate.links - candidate.spelt) / 2

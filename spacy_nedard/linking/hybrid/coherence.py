@@ -4,7 +4,7 @@ import numpy as np
 
 from ...compiled import Record, loop, step
 from ...index.records import NEAR_WIDTH, NEIGHBOURS, TOPIC_WIDTH
-from ...lanes import dot, load, store, zeros
+from ...lanes import dot, load, prefetch, store, zeros
 from ..knowledge import Knowledge
 from .candidates import log1p
 from .context import for_cosines, profile_of
@@ -39,8 +39,6 @@ def add_coherence(
 
     Their coherence features are filled in. Those of the first pass must be set.
     """
-    firsts, lasts = passages["first"], passages["last"]
-    most, most_rows = int((lasts - firsts).max()), int((offsets[lasts] - offsets[firsts]).max())
     leaders = pool_names(passages, mentions, offsets, entities, features)
     shortlist = np.empty(len(entities), np.int64)
     count = _relate(
@@ -50,8 +48,8 @@ def add_coherence(
         offsets,
         entities,
         leaders,
-        np.empty(_SPARSENESS << most_rows.bit_length(), _SUPPORT),
-        np.empty((most, TOPIC_WIDTH + NEAR_WIDTH + 1), np.float32),
+        np.empty(_SPARSENESS << len(entities).bit_length(), _SUPPORT),
+        np.empty((len(mentions), TOPIC_WIDTH + NEAR_WIDTH + 1), np.float32),
         features,
         shortlist,
     )
@@ -97,6 +95,7 @@ def _gather_support(
     for row in range(offsets[passage.first], offsets[passage.last]):
         if _is_open(features[row]):
             _support(supports, entities[row]).entity = entities[row]
+            prefetch(indexed, entities[row])
     for i in range(passage.first, passage.last):
         topic, near, mass = zeros(TOPIC_WIDTH), zeros(NEAR_WIDTH), np.float32(0)
         for row in range(offsets[i], offsets[i + 1] if leaders[i] == i else 0):

@@ -49,7 +49,7 @@ GROUPS = {
 NAMES = [name for names in GROUPS.values() for name in names]
 FEATURES = np.dtype([(name, np.float32) for name in NAMES])
 FIRST_PASS_WIDTH = NAMES.index("first_logit")
-_SPARE_ROWS = 50_000
+_SPARE_ROWS = 8_000
 
 
 _spare = threading.local()

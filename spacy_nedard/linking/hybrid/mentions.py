@@ -59,9 +59,10 @@ def gather_mentions(
 
     mentions = np.zeros(len(order), MENTION)
     mentions["start"], mentions["end"], mentions["text"] = starts[order], ends[order], texts[order]
-    mentions["first"], mentions["last"] = token_ranges(reading, starts[order], ends[order])
-    mentions["given"] = np.where(order < len(batch), order, -1)
-    if batch.hints.any():
+    mentions["first"], mentions["last"] = token_ranges(reading, mentions["start"], mentions["end"])
+    order[order >= len(batch)] = -1
+    mentions["given"] = order
+    if np.count_nonzero(batch.hints):
         mentions["person"] = np.append(batch.hints == PERSON, False)[mentions["given"]]
     characters = knowledge.index.characters
     _read_mentions(*reading[:3], characters, *affixes, mentions)

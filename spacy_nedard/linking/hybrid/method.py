@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ...compiled import loop
 from ...index.tables import offsets_of, owners_of, ranges
 from ..batch import Batch, Ranking
 from ..knowledge import Knowledge
@@ -20,7 +21,7 @@ from .mentions import Affixes, gather_mentions
 from .network import Network, Ranker, merge_passes, note_first_pass, probabilities
 from .records import BY_DEFINITION, BY_SURNAME
 
-SHEET_MENTIONS = 2000  # Bounds the memory that a long text takes.
+SHEET_MENTIONS = 700  # Few enough for their features to stay in the CPU's cache.
 HINT_WEIGHT = 1.0  # What a wrong kind of entity, by the recognizer's label, costs in log-odds.
 UNCONFIRMED_COST = 0.4  # Editors link to redirects, and users want the item behind one.
 ORPHAN_SHARE = 0.25  # Scales the scores of an acronym or a surname that shortens an unknown name.
@@ -77,40 +78,46 @@ class Hybrid:
         if not len(batch):
             return Ranking(np.zeros(1, np.int64), np.zeros(0, np.int64), np.zeros(0, np.float32))
         reading, mentions = gather_mentions(self.knowledge, batch, self.affixes)
-        parts = [
-            (
-                sheet.offsets[1:] - sheet.offsets[:-1],
-                sheet.entities,
-                probabilities(self.logits(sheet, batch), sheet.offsets),
-            )
-            for sheet in make_sheets(self.knowledge, reading, mentions)
-        ]
-        counts, entities, scores = (np.concatenate(part) for part in zip(*parts, strict=True))
-        places = batch_places(mentions)
-
-        # An acronym that the text spells out means what its long form means, and the surname of
-        # an unknown person is unlikely to be anyone that we know.
-        relations, longer = mentions["relation"][places], mentions["antecedent"][places]
-        defined, known = relations == BY_DEFINITION, counts[longer] > 0
-        personal = (relations == BY_SURNAME) & (mentions["antecedent_person"][places] >= PERSON)
-        orphans = (defined | personal & (longer < places)) & ~known
-        places = np.where(defined & known, longer, places)
-        offsets, rows = ranges(offsets_of(counts)[places], counts[places])
-        scores = scores[rows]
-        if orphans.any():
-            scores[orphans[owners_of(offsets)]] *= ORPHAN_SHARE
-        return Ranking(offsets, entities[rows], scores)
+        counts, parts = [], []
+        for sheet in make_sheets(self.knowledge, reading, mentions):
+            counts.append(sheet.offsets[1:] - sheet.offsets[:-1])
+            parts.append((sheet.entities, probabilities(self.logits(sheet, batch), sheet.offsets)))
+        sizes = np.concatenate(counts)
+        entities, scores = map(np.concatenate, zip(*parts, strict=True))
+        places, shares = np.empty(len(batch), np.int64), np.empty(len(batch), np.float32)
+        _choose_sources(mentions, sizes, places, shares)
+        offsets, rows = ranges(offsets_of(sizes)[places], sizes[places])
+        return Ranking(offsets, entities[rows], scores[rows] * shares.repeat(sizes[places]))
 
     def logits(self, sheet: Sheet, batch: Batch) -> np.ndarray:
         shortlist = sheet.add_first_pass(self.knowledge, self.ranker.first)
         second = self.ranker.second.logits(as_matrix(sheet.features), shortlist)
         logits = merge_passes(sheet.offsets, sheet.features, shortlist, second)
         logits -= UNCONFIRMED_COST * sheet.features["unconfirmed"]
-        if batch.hints.any():
+        if np.count_nonzero(batch.hints):
             hints = np.append(batch.hints, 0)[sheet.mentions["given"]][owners_of(sheet.offsets)]
             person = sheet.features["person"]
             logits -= HINT_WEIGHT * np.where(hints > 0, 1 - person, person) * (hints != 0)
         return logits
+
+
+@loop
+def _choose_sources(
+    mentions: np.ndarray, sizes: np.ndarray, places: np.ndarray, shares: np.ndarray
+) -> None:
+    """For each mention of the batch, whose candidates it gets, and what share of their scores.
+
+    An acronym that the text spells out means what its long form means, and the surname of an
+    unknown person is unlikely to be anyone that we know.
+    """
+    for i in range(len(mentions)):
+        mention = mentions[i]
+        if mention.given >= 0:
+            longer, defined = mention.antecedent, mention.relation == BY_DEFINITION
+            personal = mention.relation == BY_SURNAME and mention.antecedent_person >= PERSON
+            is_orphan = (defined or personal and longer < i) and sizes[longer] == 0
+            places[mention.given] = longer if defined and not is_orphan else i
+            shares[mention.given] = ORPHAN_SHARE if is_orphan else 1
 
 
 def batch_places(mentions: np.ndarray) -> np.ndarray:
