@@ -26,7 +26,7 @@ from .records import (
 )
 
 # The most candidates to take under each name: for a mention that is asked for, and for context.
-LIMITS = np.array([[30, 15, 4, 4, 1, 4], [3, 2, 1, 2, 1, 0]])
+LIMITS = np.array([[30, 15, 4, 4, 1, 4], [2, 2, 1, 2, 1, 0]])
 
 MIN_SHARE = 0.001  # Of a name's links. A guess with less is noise, and is dropped.
 _BLANK = np.zeros(1, FEATURES)

@@ -11,7 +11,7 @@ from .context import for_cosines, profile_of
 from .pooling import pool_names
 
 LIKELY = 0.15  # A candidate below this probability is no evidence for others.
-SHORTLIST_GAP = 5.0  # A candidate this far behind in log-odds gets no second look.
+SHORTLIST_GAP = 4.0  # A candidate this far behind in log-odds gets no second look.
 CLOSE_MENTIONS = 3  # On each side.
 _SPARSENESS = 8  # Slots for each entity, so that looking for an absent one ends at once.
 
