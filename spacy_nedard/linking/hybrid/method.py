@@ -23,7 +23,7 @@ from .records import BY_DEFINITION, BY_SURNAME
 
 SHEET_MENTIONS = 700  # Few enough for their features to stay in the CPU's cache.
 HINT_WEIGHT = 1.0  # What a wrong kind of entity, by the recognizer's label, costs in log-odds.
-UNCONFIRMED_COST = 0.4  # Editors link to redirects, and users want the item behind one.
+UNCONFIRMED_COST = 0.8  # Editors link to redirects, and users want the item behind one.
 ORPHAN_SHARE = 0.25  # Scales the scores of an acronym or a surname that shortens an unknown name.
 
 
