@@ -140,7 +140,7 @@ def test_a_text_a_file_and_standard_input_read_alike(starter_index, tmp_path):
 
 
 def test_json_has_a_line_for_each_mention(starter_index):
-    lines = run("--json", "We left France for Germany. " * 100).stdout.splitlines()
+    lines = run("--json", "--threshold=0", "We left France for Germany. " * 100).stdout.splitlines()
     assert [json.loads(line)["kb_id"] for line in lines] == ["Q142", "Q183"] * 100
 
 

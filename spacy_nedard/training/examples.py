@@ -21,6 +21,7 @@ MAX_CHARACTERS = 40_000  # Of one article.
 WEAKLY_LABELLED = 0.5  # Share of the long passages that keep their weak labels.
 RELATIVES = 0.04  # Share of the persons who get another given name, which makes them NIL.
 IMPOSTORS = 0.02  # Share of names replaced by an unrelated one, which makes them NIL.
+TABLE_IMPOSTORS = 0.04  # A table lacks more of the namesakes than a wiki does.
 UNACCENTED = 0.4  # Share of the texts that lose their accents.
 _RECASINGS = (0.08, str.lower), (0.1, str.upper), (0.14, str.title)
 _ACCENTED = re.compile("[\u00c0-\u024f]")
@@ -36,7 +37,7 @@ class Example:
 
 
 def make_examples(
-    shards: list[Shard], persons: np.ndarray, mostly_short: bool, random: Random
+    shards: list[Shard], persons: np.ndarray, for_tables: bool, random: Random
 ) -> Iterator[Example]:
     articles = [
         (text, shard.labels[shard.labels["text"] == row])
@@ -49,14 +50,15 @@ def make_examples(
         for start, end in labels[["start", "end"]].tolist()
         if text[start].isupper()
     ] or [""]
+    share = TABLE_IMPOSTORS if for_tables else IMPOSTORS
     for text, labels in articles:
-        for start, end in _cuts(text, mostly_short, random):
+        for start, end in _cuts(text, for_tables, random):
             wanted = labels["linked"] | (end - start < 600 or random.random() < WEAKLY_LABELLED)
             inside = labels[wanted & (labels["start"] >= start) & (labels["end"] <= end)]
             mentions = [
                 (a - start, b - start, e) for a, b, e in inside[["start", "end", "entity"]].tolist()
             ]
-            example = _vary(Example(text[start:end], mentions), persons, names, random)
+            example = _vary(Example(text[start:end], mentions), persons, names, share, random)
             if example.mentions:
                 yield example
 
@@ -76,7 +78,13 @@ def _cuts(text: str, mostly_short: bool, random: Random) -> Iterator[tuple[int, 
         yield edges[first], edges[min(first + random.choice([1, 1, 1, 2, 3]), len(edges) - 1)]
 
 
-def _vary(example: Example, persons: np.ndarray, strangers: list[str], random: Random) -> Example:
+def _vary(
+    example: Example,
+    persons: np.ndarray,
+    strangers: list[str],
+    impostor_share: float,
+    random: Random,
+) -> Example:
     text, is_short = example.text, len(example.text) < 600
     keeps_concepts = random.random() < 0.4
     shortening = random.choice([0, 0, 0.7]) if is_short else 0.02
@@ -90,7 +98,7 @@ def _vary(example: Example, persons: np.ndarray, strangers: list[str], random: R
         if start < done or not (keeps_concepts or name[:1].isupper()):
             continue
         if entity not in impostors:
-            swapped = name[:1].isupper() and random.random() < IMPOSTORS
+            swapped = name[:1].isupper() and random.random() < impostor_share
             impostors[entity] = random.choice(strangers) if swapped else ""
         words = name.split()
         if entity not in relatives:
